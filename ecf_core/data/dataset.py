@@ -1,0 +1,117 @@
+"""Interactions and a catalogue as sparse arrays. An "id" is the user's text; a "number" is our position."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import csr_array
+
+from ecf_core.data.report import Report
+from ecf_core.errors import unknown
+
+Id = str | int
+
+
+def indicator(rows: ArrayLike, columns: ArrayLike, shape: tuple[int, int]) -> csr_array:
+    """A 0/1 array with sorted indices, in which a repeated pair counts once."""
+    marks = csr_array((np.ones(np.shape(rows), bool), (rows, columns)), shape=shape)
+    return marks.astype(np.float32)
+
+
+def row_entries(array: csr_array, row: int) -> NDArray[np.integer]:
+    """The columns stored in one row."""
+    return array.indices[array.indptr[row] : array.indptr[row + 1]]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset:
+    """Users, items and tags are in sorted order, so the order of the input rows changes nothing."""
+
+    name: str
+    users: pd.Index
+    items: pd.Index
+    tags: pd.Index
+    titles: pd.Index  # one for each item; its id where it has none
+    likes: csr_array  # users × items
+    dislikes: csr_array  # users × items: rated low, so neither learned from nor recommended
+    item_tags: csr_array  # items × tags
+    like_times: NDArray[np.float64] | None = None  # in step with likes.indices; larger is later
+    other_columns: pd.DataFrame | None = None  # the rest of the items file as text, one row for each item
+    report: Report = field(default_factory=Report)
+
+    def __repr__(self) -> str:
+        return f"<Dataset {self.name!r}: {self.summary}>"
+
+    @property
+    def summary(self) -> str:
+        return (
+            f"{len(self.users):,} users, {len(self.items):,} items, "
+            f"{self.likes.nnz:,} likes, {len(self.tags):,} tags"
+        )
+
+    @cached_property
+    def popularity(self) -> NDArray[np.intp]:
+        """How many users like each item."""
+        return np.bincount(self.likes.indices, minlength=len(self.items))
+
+    @cached_property
+    def tag_counts(self) -> NDArray[np.intp]:
+        """How many items have each tag."""
+        return np.bincount(self.item_tags.indices, minlength=len(self.tags))
+
+    @cached_property
+    def tag_lists(self) -> list[list[str]]:
+        """Each item's tags."""
+        names = self.tags.to_numpy(object)
+        return [names[row_entries(self.item_tags, item)].tolist() for item in range(len(self.items))]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Equal for two data sets exactly when training would see the same thing."""
+        digest = hashlib.sha256()
+        for names in (self.users, self.items, self.tags):
+            digest.update(repr(names.tolist()).encode())
+        for array in (self.likes, self.dislikes, self.item_tags):
+            digest.update(array.indptr.astype("<i8").tobytes() + array.indices.astype("<i8").tobytes())
+        if self.like_times is not None:
+            digest.update(self.like_times.astype("<f8").tobytes())
+        return digest.hexdigest()[:16]
+
+    def user_number(self, user: Id) -> int:
+        return _number("user", str(user).strip(), self.users)
+
+    def item_number(self, item: Id) -> int:
+        return _number("item", str(item).strip(), self.items)
+
+    def tag_number(self, tag: str) -> int:
+        """Case and outer spaces do not matter."""
+        if (number := self._tag_numbers.get(tag.strip().casefold())) is None:
+            raise unknown("tag", tag, self.tags)
+        return number
+
+    def with_tags(self, pairs: Iterable[tuple[str, str]]) -> "Dataset":
+        """A copy with these (item, tag) pairs added. Items that the catalogue lacks are passed over."""
+        spelling = {tag.casefold(): tag for tag in self.tags}
+        added = [(i, spelling.setdefault(tag.casefold(), tag)) for i, tag in pairs if i in self.items]
+        tags = pd.Index(sorted(spelling.values()))
+        old_items, old_tags = self.item_tags.nonzero()
+        item_tags = indicator(
+            np.concatenate([old_items, self.items.get_indexer([item for item, _ in added])]),
+            tags.get_indexer([*self.tags[old_tags], *(tag for _, tag in added)]),
+            (len(self.items), len(tags)),
+        )
+        return replace(self, tags=tags, item_tags=item_tags)
+
+    @cached_property
+    def _tag_numbers(self) -> dict[str, int]:
+        return {tag.casefold(): number for number, tag in enumerate(self.tags)}
+
+
+def _number(kind: str, wanted: str, ids: pd.Index) -> int:
+    if wanted not in ids:
+        raise unknown(kind, wanted, ids)
+    return int(ids.get_loc(wanted))

@@ -1,0 +1,30 @@
+"""What was understood when a data set was read."""
+
+from pydantic import BaseModel
+
+
+class Step(BaseModel, frozen=True):
+    """The counts left after one step of reading."""
+
+    name: str
+    rows: int
+    users: int
+    items: int
+
+
+class Problem(BaseModel, frozen=True):
+    """Rows of one file that were left out or merged, for one reason."""
+
+    file: str
+    reason: str
+    count: int
+    first_lines: tuple[int, ...] = ()
+
+
+class Report(BaseModel, frozen=True):
+    """Stored with every run, so a later field needs a default."""
+
+    columns: dict[str, str] = {}
+    steps: tuple[Step, ...] = ()
+    problems: tuple[Problem, ...] = ()
+    notes: tuple[str, ...] = ()

@@ -1,0 +1,18 @@
+"""The error that users are meant to read."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from itertools import islice
+
+_MOST_COMPARED = 50_000
+
+
+class EcfError(ValueError):
+    """Something the user can put right. The message is one line: the cause and what to do."""
+
+
+def unknown(kind: str, wanted: str, known: Iterable[str]) -> EcfError:
+    """The error for a name that is not among `known`, with the nearest ones."""
+    near = get_close_matches(wanted, list(islice(known, _MOST_COMPARED)), n=3, cutoff=0.5)
+    advice = f" Did you mean {', '.join(map(repr, near))}?" if near else ""
+    return EcfError(f"Unknown {kind} {wanted!r}.{advice}")
