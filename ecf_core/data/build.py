@@ -1,0 +1,95 @@
+"""Joins the interactions and the catalogue into a `Dataset`, and applies the filters."""
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+
+from ecf_core.data.catalogue import Catalogue, read_catalogue
+from ecf_core.data.dataset import Dataset, indicator
+from ecf_core.data.interactions import k_core, read_interactions
+from ecf_core.data.options import ReadOptions
+from ecf_core.data.report import Report
+from ecf_core.data.table import Table, listed
+from ecf_core.errors import EcfError
+
+_IDS_SHOWN = 3
+
+
+def build_dataset(name: str, interactions: Table, items_table: Table, options: ReadOptions) -> Dataset:
+    rows, columns, steps = read_interactions(interactions, options)
+    catalogue = read_catalogue(items_table, options, columns["item_column"])
+    if options.k_core:
+        rows = k_core(rows, options.k_core)
+        steps.append(rows.step(f"{options.k_core}-core", rows.liked))
+    if not rows.liked.any():
+        counts = "; ".join(f"{step.name}: {step.rows:,}" for step in steps)
+        advice = (
+            "Lower --k-core" if steps[-2].rows and options.k_core else "Check the columns and --min-rating"
+        )
+        raise EcfError(f"No likes are left in {interactions.name} ({counts}). {advice}.")
+
+    users = rows.user_ids[np.bincount(rows.users, minlength=len(rows.user_ids)) > 0]
+    used_items = rows.item_ids[np.bincount(rows.items, minlength=len(rows.item_ids)) > 0]
+    if used_items.intersection(catalogue.ids).empty:
+        raise EcfError(
+            f"No item id in {interactions.name} ({listed(used_items, _IDS_SHOWN)}) is in {items_table.name} "
+            f"({listed(catalogue.ids, _IDS_SHOWN)}). Check --item-column and --catalogue-item-column."
+        )
+    items = used_items if options.k_core else used_items.union(catalogue.ids).sort_values()
+    user_numbers = users.get_indexer(rows.user_ids).astype(np.int32)[rows.users]
+    item_numbers = items.get_indexer(rows.item_ids).astype(np.int32)[rows.items]
+    likes, dislikes = (
+        indicator(user_numbers[chosen], item_numbers[chosen], (len(users), len(items)))
+        for chosen in (rows.liked, ~rows.liked)
+    )
+    tags, item_tags, rare_tags = _tag_array(catalogue, items, options.min_tag_items)
+    titles = catalogue.titles.reindex(items, fill_value="")
+
+    notes = [*interactions.notes, *items_table.notes]
+    if rare_tags:
+        notes.append(f"Tags left out for having under {options.min_tag_items:,} items: {rare_tags:,}.")
+    for lack, lacking in (
+        (f"no row in {items_table.name}", catalogue.ids.get_indexer(items) < 0),
+        ("no title", (titles == "").to_numpy()),
+        ("no tags", np.diff(item_tags.indptr) == 0),
+        ("no interactions", used_items.get_indexer(items) < 0),
+    ):
+        if lacking.any():
+            examples = listed(items[lacking], _IDS_SHOWN)
+            notes.append(f"Items with {lack}, which are kept: {lacking.sum():,} ({examples}).")
+    return Dataset(
+        name=name,
+        users=users,
+        items=items,
+        tags=tags,
+        titles=items.where((titles == "").to_numpy(), titles.to_numpy()).astype(str),
+        likes=likes,
+        dislikes=dislikes,
+        item_tags=item_tags,
+        # The rows are sorted by user and item, as the array's entries are.
+        like_times=None if rows.times is None else rows.times[rows.liked],
+        other_columns=catalogue.other_columns.reindex(items, fill_value="").reset_index(drop=True),
+        report=Report(
+            columns=columns | catalogue.columns,
+            steps=tuple(steps),
+            problems=(*interactions.problems, *items_table.problems),
+            notes=tuple(notes),
+        ),
+    )
+
+
+def _tag_array(catalogue: Catalogue, items: pd.Index, least_items: int) -> tuple[pd.Index, csr_array, int]:
+    """The tags that enough of `items` have, the items × tags array, and how many tags were too rare."""
+    pairs = catalogue.tags.assign(item=items.get_indexer(catalogue.ids)[catalogue.tags["item"]])
+    pairs = pairs[pairs["item"] >= 0]
+    counts = pairs["tag"].value_counts()
+    tags = pd.Index(sorted(counts.index[counts >= least_items]), dtype=str)
+    if tags.empty:
+        raise EcfError(
+            f"No tags are left: the commonest is on {max(counts, default=0):,} of the {len(items):,} items. "
+            "Lower --min-tag-items or --k-core."
+        )
+    numbers = tags.get_indexer(pairs["tag"])
+    kept = numbers >= 0
+    item_tags = indicator(pairs["item"].to_numpy()[kept], numbers[kept], (len(items), len(tags)))
+    return tags, item_tags, len(counts) - len(tags)

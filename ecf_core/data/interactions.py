@@ -1,0 +1,124 @@
+"""The interactions table as one row for each user and item."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ecf_core.data.columns import find_column, require_column
+from ecf_core.data.ids import NO_ID, read_ids
+from ecf_core.data.options import ReadOptions, flag
+from ecf_core.data.report import Step
+from ecf_core.data.table import Table, listed
+from ecf_core.data.times import read_times
+from ecf_core.data.values import LIKE, NOTHING, UNREADABLE, judge
+from ecf_core.errors import EcfError
+
+
+@dataclass(frozen=True)
+class Interactions:
+    """Rows in step. `users` and `items` are numbers into the sorted ids, some of which may be unused."""
+
+    user_ids: pd.Index
+    item_ids: pd.Index
+    users: NDArray[np.int32]
+    items: NDArray[np.int32]
+    liked: NDArray[np.bool_]
+    times: NDArray[np.float64] | None
+
+    def take(self, rows: np.ndarray) -> "Interactions":
+        times = None if self.times is None else self.times[rows]
+        return replace(
+            self, users=self.users[rows], items=self.items[rows], liked=self.liked[rows], times=times
+        )
+
+    def step(self, name: str, rows: np.ndarray | slice = slice(None)) -> Step:
+        users, items = (np.bincount(numbers[rows] - NO_ID)[1:] for numbers in (self.users, self.items))
+        count = len(self.liked[rows])
+        return Step(name=name, rows=count, users=np.count_nonzero(users), items=np.count_nonzero(items))
+
+
+def read_interactions(table: Table, options: ReadOptions) -> tuple[Interactions, dict[str, str], list[Step]]:
+    """The pairs, sorted by user and then item; the columns used; and the counts after each step."""
+    user = require_column(table, "user_column", options, taken=[options.item_column or ""])
+    item = require_column(table, "item_column", options, taken=[user])
+    if user == item:
+        raise EcfError(f"{flag('user_column')} and {flag('item_column')} both name {user!r}. Change one.")
+    if not len(table.lines):
+        why = "".join(f" Every row has {problem.reason}." for problem in table.problems)
+        raise EcfError(f"{table.name} has no rows to read.{why} Give one row for each interaction.")
+    value = find_column(table, "value_column", options, taken=[user, item])
+    time, times = _optional_times(table, options, taken=[user, item])
+    roles = {"user_column": user, "item_column": item, "value_column": value, "time_column": time}
+    columns = {option: column for option, column in roles.items() if column}
+    if unused := [column for column in table.columns if column not in columns.values()]:
+        table.notes.append(f"Columns of {table.name} that are not used: {listed(unused)}.")
+
+    verdicts = judge(table, value, options)
+    (user_ids, users), (item_ids, items) = read_ids(table, user), read_ids(table, item)
+    table.columns.clear()  # the text is most of the memory, and sorting needs room
+    rows = Interactions(user_ids, item_ids, users, items, verdicts == LIKE, times)
+    usable = np.ones(len(users), bool)
+    for reason, faulty in (
+        ("no user id", users == NO_ID),
+        ("no item id", items == NO_ID),
+        (f"no number under {value!r}", verdicts == UNREADABLE),
+        (f"0 or less under {value!r}, so no interaction", verdicts == NOTHING),
+    ):
+        table.report(reason, table.lines[faulty & usable])
+        usable &= ~faulty
+    steps = [rows.step("rows read"), rows.step("usable rows", usable)]
+
+    rows = rows.take(usable)
+    rows, repeats = _merge_repeats(rows)
+    table.report("repeats a user and item, so merged", table.lines[usable][repeats])
+    steps.append(rows.step("repeats merged"))
+    if not rows.liked.all():
+        steps.append(rows.step("likes", rows.liked))
+    return rows, columns, steps
+
+
+def _optional_times(
+    table: Table, options: ReadOptions, taken: list[str]
+) -> tuple[str | None, NDArray[np.float64] | None]:
+    try:
+        column = find_column(table, "time_column", options, taken)
+        times = read_times(table, column, options) if column else None
+    except EcfError as error:
+        if options.time_column:
+            raise
+        table.notes.append(f"Times are not used. {error}")
+        return None, None
+    return (None if times is None else column), times
+
+
+def _merge_repeats(rows: Interactions) -> tuple[Interactions, NDArray[np.intp]]:
+    """A pair's latest row decides, and among equally late rows a like wins. Also gives the repeated rows."""
+    pairs = rows.users.astype(np.int64) * len(rows.item_ids) + rows.items
+    order = np.argsort(pairs)
+    is_first = np.diff(pairs[order], prepend=-1) != 0
+    del pairs
+    rows = rows.take(order)
+    if is_first.all():
+        return rows, order[:0]
+    starts = np.flatnonzero(is_first)
+    sizes = np.diff(starts, append=len(order))
+    liked, times = rows.liked, None
+    if rows.times is not None:
+        times = np.maximum.reduceat(rows.times, starts)
+        liked = liked & (rows.times == times.repeat(sizes))
+    repeats = order[order != np.minimum.reduceat(order, starts).repeat(sizes)]
+    users, items, liked = rows.users[starts], rows.items[starts], np.logical_or.reduceat(liked, starts)
+    return replace(rows, users=users, items=items, liked=liked, times=times), repeats
+
+
+def k_core(rows: Interactions, k: int) -> Interactions:
+    """Drops users and items with under `k` likes until none is left. Dislikes among the rest stay."""
+    while True:
+        user_likes = np.bincount(rows.users[rows.liked], minlength=len(rows.user_ids))
+        item_likes = np.bincount(rows.items[rows.liked], minlength=len(rows.item_ids))
+        keep = (user_likes >= k)[rows.users] & (item_likes >= k)[rows.items]
+        if keep.all():
+            return rows
+        rows = rows.take(keep)
