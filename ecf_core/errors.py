@@ -16,3 +16,11 @@ def unknown(kind: str, wanted: str, known: Iterable[str]) -> EcfError:
     near = get_close_matches(wanted, list(islice(known, _MOST_COMPARED)), n=3, cutoff=0.5)
     advice = f" Did you mean {', '.join(map(repr, near))}?" if near else ""
     return EcfError(f"Unknown {kind} {wanted!r}.{advice}")
+
+
+def one_line(error: Exception) -> str:
+    """What to tell a user about any failure."""
+    if isinstance(error, MemoryError):
+        return "Ran out of memory. Use fewer trees or clusters, or trim the data with --k-core."
+    text = " ".join(str(error).splitlines())
+    return text if isinstance(error, EcfError) else f"{type(error).__name__}: {text}"

@@ -22,6 +22,11 @@ def indicator(rows: ArrayLike, columns: ArrayLike, shape: tuple[int, int]) -> cs
     return marks.astype(np.float32)
 
 
+def unit_rows(array: csr_array) -> csr_array:
+    """Each row scaled to length 1; an empty row stays empty."""
+    return csr_array(array.multiply(1 / np.sqrt(np.maximum(array.power(2).sum(axis=1), 1e-30))[:, None]))
+
+
 def row_entries(array: csr_array, row: int) -> NDArray[np.integer]:
     """The columns stored in one row."""
     return array.indices[array.indptr[row] : array.indptr[row + 1]]

@@ -1,0 +1,1 @@
+"""Measurements. Models and vectors come in as arguments."""

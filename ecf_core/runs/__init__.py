@@ -1,0 +1,1 @@
+"""A Run, its folder, and the work that makes one."""

@@ -1,0 +1,1 @@
+"""A trained forest as plain arrays, and the questions it answers. Nothing here imports torch."""

@@ -1,0 +1,1 @@
+"""Training in torch: the shared parts, and one file for each recipe."""

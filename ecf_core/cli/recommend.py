@@ -1,0 +1,60 @@
+"""`ecf recommend` and `ecf explain`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from ecf_core.cli.options import (
+    FormatOption,
+    History,
+    Length,
+    RunName,
+    User,
+    id_list,
+    open_run,
+    with_steering,
+)
+from ecf_core.cli.output import print_json, print_table, printable
+from ecf_core.errors import EcfError
+
+if TYPE_CHECKING:
+    from ecf_core.serving.steering import Steering
+
+
+@with_steering
+def recommend(
+    steering: "Steering",
+    user: User = None,
+    history: History = None,
+    everyone: Annotated[bool, Option("--all", help="A list for every user.")] = False,
+    k: Length = 10,
+    run: RunName = None,
+    format: FormatOption = "csv",
+) -> None:
+    """List the best unseen items, each with its reason."""
+    if (user is not None) + (history is not None) + everyone != 1:
+        raise EcfError("Give one of --user, --history and --all.")
+    opened = open_run(run)
+    if everyone:
+        print_table(opened.recommend_all(k, steering=steering), format)
+    else:
+        print_table(opened.recommend(user, k, history=id_list(history), steering=steering), format)
+
+
+@with_steering
+def explain(
+    steering: "Steering",
+    item: Annotated[str, Option(metavar="ID", help="Any item, recommended or not.")],
+    user: User = None,
+    history: History = None,
+    run: RunName = None,
+    format: FormatOption = "json",
+) -> None:
+    """Take one score apart into its paths."""
+    explanation = open_run(run).explain(user, item, history=id_list(history), steering=steering)
+    if format == "json":
+        print_json(explanation.to_dict())
+        return
+    if format == "table":
+        print(printable(explanation.headline))
+    print_table(explanation.paths, format)

@@ -1,0 +1,50 @@
+"""`ecf train`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from ecf_core.cli.options import Assignments, FormatOption, key_values, with_source
+from ecf_core.cli.output import print_table, progress_bar, say
+from ecf_core.settings import Settings
+
+if TYPE_CHECKING:
+    from ecf_core.runs.tasks import Source
+
+
+@with_source
+def train(
+    source: "Source",
+    recipe: Annotated[str | None, Option(metavar="NAME", help="How to train (default: joint).")] = None,
+    assignments: Assignments = None,
+    device: Annotated[str | None, Option(metavar="auto|cpu|cuda", help="Where to train.")] = None,
+    no_test: Annotated[bool, Option("--no-test", help="Fit on every like, and report no accuracy.")] = False,
+    name: Annotated[str | None, Option("--name", metavar="NAME", help="The run's name.")] = None,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace a run of that name.")] = False,
+    format: FormatOption = "table",
+) -> None:
+    """Train a forest, save it as a run, and print its held-out accuracy."""
+    from ecf_core.runs.artifacts import run_folder
+    from ecf_core.runs.run import load
+    from ecf_core.runs.tasks import Train
+
+    flags = {"recipe": recipe, "device": device, "test_share": 0 if no_test else None}
+    settings = Settings(
+        **key_values(assignments) | {key: value for key, value in flags.items() if value is not None}
+    )
+    with progress_bar() as on_progress:
+        name = Train(source=source, settings=settings, name=name, overwrite=overwrite).perform(on_progress)
+    run = load(run_folder(name))
+    for problem in run.data.report.problems:
+        say(f"Note: {problem}")
+    for note in (*run.data.report.notes, *run.manifest.notices):
+        say(f"Note: {note}")
+    say(f"Trained on {run.data.summary} in {run.manifest.seconds['fit']:.1f} s ({run.manifest.device}).")
+    say(f"Saved run {name!r} in {run.folder}. Open it with: ecf app")
+    if run.manifest.metrics:
+        print_table(run.metrics, format)
+
+
+train.__doc__ = f"{train.__doc__}\n\n\b\nSettings for --set, with their defaults:\n" + "\n".join(
+    f"  {f'{key}={about.default}':<24}{about.description}" for key, about in Settings.model_fields.items()
+)

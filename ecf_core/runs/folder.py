@@ -1,0 +1,68 @@
+"""Save and open a run's folder."""
+
+import hashlib
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from ecf_core.errors import EcfError
+from ecf_core.runs.atomic import whole_folder
+from ecf_core.runs.cluster_names import read_names, write_names
+from ecf_core.runs.data_files import read_data, write_data
+from ecf_core.runs.manifest import MANIFEST, Manifest, damaged, is_run, read_manifest
+from ecf_core.runs.model_files import read_model, write_model
+
+if TYPE_CHECKING:
+    from ecf_core.runs.run import Run
+
+
+def write_run(run: "Run", folder: Path, overwrite: bool) -> Manifest:
+    """Returns the manifest as saved."""
+    with whole_folder(folder) as draft:
+        check_destination(folder, overwrite)
+        write_data(run.data, draft)
+        write_model(run, draft)
+        run.held_out.to_parquet(draft / "held_out.parquet")
+        run.user_metrics.to_parquet(draft / "user_metrics.parquet")
+        checksums = {file.name: _checksum(file) for file in sorted(draft.iterdir())}
+        manifest = run.manifest.model_copy(update={"checksums": checksums})
+        (draft / MANIFEST).write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
+        if run.given_names:
+            write_names(draft, run.given_names)
+    return manifest
+
+
+def check_destination(folder: Path, overwrite: bool) -> None:
+    if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
+        return
+    # Overwriting removes a whole folder, so it must be a run's.
+    if not is_run(folder):
+        raise EcfError(f"{str(folder)!r} exists and is not a run. Choose another name.")
+    if not overwrite:
+        raise EcfError(f"Run {folder.name!r} already exists. Choose another name, or ask to overwrite it.")
+
+
+def read_run(folder: Path) -> dict[str, Any]:
+    """The fields of a Run."""
+    manifest = read_manifest(folder)
+    for name, checksum in manifest.checksums.items():
+        if not (folder / name).is_file() or _checksum(folder / name) != checksum:
+            raise damaged(folder, f"{name} is missing or changed")
+    data = read_data(folder, manifest.dataset)
+    forest, atlas = read_model(folder, data)
+    return {
+        "data": data,
+        "forest": forest,
+        "atlas": atlas,
+        "given_names": read_names(folder),
+        "manifest": manifest,
+        "held_out": pd.read_parquet(folder / "held_out.parquet"),
+        "user_metrics": pd.read_parquet(folder / "user_metrics.parquet"),
+        "folder": folder,
+    }
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

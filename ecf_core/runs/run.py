@@ -1,0 +1,102 @@
+"""A trained forest with its data and its record: what library users hold."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from ecf_core.data.dataset import Id
+from ecf_core.runs.cluster_names import rename_saved, renamed
+from ecf_core.runs.folder import read_run, write_run
+from ecf_core.runs.manifest import Manifest
+from ecf_core.serving import browse
+from ecf_core.serving.explain import Explanation, explain
+from ecf_core.serving.model import Model
+from ecf_core.serving.query import make_query
+from ecf_core.serving.recommend import recommend
+from ecf_core.serving.steering import Steering
+from ecf_core.settings import Settings
+
+History = Iterable[Id]
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Run(Model):
+    manifest: Manifest
+    held_out: pd.DataFrame  # user, item: the likes that training did not see
+    user_metrics: pd.DataFrame  # user, model, and that user's figures on them
+    folder: Path | None = None
+
+    def __repr__(self) -> str:
+        return f"<Run on {self.data.name!r}: {self.data.summary}, {self.forest.n_clusters} clusters>"
+
+    @property
+    def settings(self) -> Settings:
+        return self.manifest.settings
+
+    @property
+    def metrics(self) -> pd.DataFrame:
+        """Held-out accuracy beside the popularity baseline; empty if nothing was held out."""
+        return self.manifest.metrics_table()
+
+    def save(self, folder: str | Path, overwrite: bool = False) -> None:
+        """Write the run's folder, whole or not at all."""
+        folder = Path(folder).expanduser().resolve()
+        self.manifest, self.folder = write_run(self, folder, overwrite), folder
+
+    def recommend(
+        self,
+        user: Id | None = None,
+        k: int = 10,
+        *,
+        history: History | None = None,
+        steering: Steering | None = None,
+    ) -> pd.DataFrame:
+        """The best unseen items for a user or a history, each with its reason."""
+        return recommend([make_query(self, user, history, steering)], k)
+
+    def recommend_all(self, k: int = 10, *, steering: Steering | None = None) -> pd.DataFrame:
+        """`recommend` for every user."""
+        return recommend((make_query(self, user, None, steering) for user in self.data.users), k)
+
+    def explain(
+        self,
+        user: Id | None = None,
+        item: Id = "",
+        *,
+        history: History | None = None,
+        steering: Steering | None = None,
+    ) -> Explanation:
+        """Why any item scores what it does, recommended or not."""
+        return explain(make_query(self, user, history, steering), self.data.item_number(item))
+
+    def clusters(self, search: str = "", tree: int | None = None, twins: bool = True) -> pd.DataFrame:
+        """Largest audience first. Without `twins`, one cluster stands for each group of near-twins."""
+        return browse.overview(self, search, tree, twins)
+
+    def members(self, cluster: int) -> pd.DataFrame:
+        """A cluster's items, heaviest first."""
+        return browse.members(self, self.cluster_number(cluster))
+
+    def clusters_of(self, item: Id) -> pd.DataFrame:
+        """An item's clusters, heaviest first."""
+        return browse.clusters_of_item(self, self.data.item_number(item))
+
+    def similar_items(self, item: Id, k: int = 10) -> pd.DataFrame:
+        """The items whose clusters are most like this one's."""
+        return browse.similar_items(self, self.data.item_number(item), k)
+
+    def rename_cluster(self, cluster: int, name: str) -> None:
+        """A saved run keeps the name at once. An empty name restores the automatic one."""
+        number = self.cluster_number(cluster)
+        self.given_names = (
+            rename_saved(self.folder, number, name)
+            if self.folder
+            else renamed(self.given_names, number, name)
+        )
+
+
+def load(folder: str | Path) -> Run:
+    """Open a saved run. This needs no torch and no GPU."""
+    return Run(**read_run(Path(folder).expanduser().resolve()))

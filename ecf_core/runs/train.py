@@ -1,0 +1,94 @@
+"""From a data set to a measured Run."""
+
+from datetime import UTC, datetime
+from time import perf_counter
+
+import pandas as pd
+from scipy.sparse import csr_array
+
+from ecf_core.data.dataset import Dataset
+from ecf_core.data.split import hold_out
+from ecf_core.errors import EcfError
+from ecf_core.evaluation.accuracy import accuracy_by_user, forest_scorer, popularity_scorer
+from ecf_core.progress import OnProgress, Progress, silent
+from ecf_core.runs.manifest import FORMAT_VERSION, Manifest
+from ecf_core.runs.run import Run
+from ecf_core.serving.forest import Forest
+from ecf_core.settings import Settings
+
+
+def train(data: Dataset, settings: Settings | None = None, on_progress: OnProgress = silent) -> Run:
+    """Fit a forest, and measure it on likes that it did not see. It then serves whole histories."""
+    settings = settings or Settings()
+    if settings.split == "time" and data.like_times is None:
+        raise EcfError("A split by time needs timestamps. Name their column, or use the random split.")
+    on_progress(Progress("Preparing"))
+    # These take seconds to import, and nothing but training needs them.
+    from ecf_core.serving.atlas import chart_clusters
+    from ecf_core.training.devices import choose_device
+    from ecf_core.training.fit import fit_forest
+
+    device, curve = choose_device(settings.device), []
+
+    def record(progress: Progress) -> None:
+        if progress.loss is not None:
+            curve.append(progress.loss)
+        on_progress(progress)
+
+    began = perf_counter()
+    test = hold_out(data.likes, settings.test_share, data.like_times if settings.split == "time" else None)
+    known = data.likes - test
+    forest = fit_forest(data, known, settings, record)
+    fitted = perf_counter()
+    on_progress(Progress("Measuring"))
+    user_metrics = _measure(data, forest, known, test)
+    measured = perf_counter()
+    on_progress(Progress("Naming the clusters"))
+    atlas = chart_clusters(data, forest)
+
+    test_users, test_items = test.nonzero()
+    manifest = Manifest(
+        format_version=FORMAT_VERSION,
+        created=datetime.now(UTC),
+        dataset=data.name,
+        fingerprint=data.fingerprint,
+        counts={
+            "users": len(data.users),
+            "items": len(data.items),
+            "likes": data.likes.nnz,
+            "tags": len(data.tags),
+            "clusters": int((forest.sizes > 0).sum()),
+            "tested_users": user_metrics["user"].nunique(),
+        },
+        settings=settings,
+        device=device.type,
+        seconds={"fit": fitted - began, "measure": measured - fitted, "atlas": perf_counter() - measured},
+        metrics=user_metrics.drop(columns="user").groupby("model").mean().to_dict("index"),
+        curve=curve,
+        notices=_notices(settings, forest, test),
+    )
+    held_out = pd.DataFrame({"user": data.users[test_users], "item": data.items[test_items]})
+    return Run(
+        data=data, forest=forest, atlas=atlas, manifest=manifest, held_out=held_out, user_metrics=user_metrics
+    )
+
+
+def _measure(data: Dataset, forest: Forest, known: csr_array, test: csr_array) -> pd.DataFrame:
+    tables = []
+    for model, scorer in (("ecf", forest_scorer(forest, known)), ("popularity", popularity_scorer(known))):
+        figures = accuracy_by_user(scorer, known + data.dislikes, test)
+        figures.insert(0, "model", model)
+        figures.insert(0, "user", data.users[figures.index])
+        tables.append(figures)
+    return pd.concat(tables, ignore_index=True)
+
+
+def _notices(settings: Settings, forest: Forest, test: csr_array) -> list[str]:
+    notices = []
+    if (clusters := forest.n_clusters // forest.trees) < settings.clusters:
+        notices.append(
+            f"Only {clusters} items are liked, so a tree has {clusters} clusters, not {settings.clusters}."
+        )
+    if settings.test_share and not test.nnz:
+        notices.append("There are too few likes to hold any out, so accuracy was not measured.")
+    return notices

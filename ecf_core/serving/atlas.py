@@ -1,0 +1,89 @@
+"""What is worked out about the clusters once, after training: names, near-twins, audiences and a map."""
+
+from collections.abc import Iterator
+from itertools import chain, count
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import squareform
+from sklearn.manifold import TSNE
+
+from ecf_core.data.dataset import Dataset
+from ecf_core.serving.forest import Forest
+from ecf_core.serving.ranking import best_first, in_batches
+
+CORE_TASTES = 10  # a user is in the audience of this many clusters, their strongest
+TWIN_SIMILARITY = 0.3
+BEST_KNOWN = 6
+NAME_TAGS = 2
+
+
+def chart_clusters(data: Dataset, forest: Forest) -> pd.DataFrame:
+    """One row for each cluster, as in clusters.parquet."""
+    clusters = np.arange(forest.n_clusters)
+    audience = _audience_sizes(data, forest)
+    distances = np.clip(1 - forest.cluster_similarity, 0, None)
+    np.fill_diagonal(distances, 0)
+    heaviest = [forest.heaviest_members(cluster, BEST_KNOWN) for cluster in clusters]
+    by_audience = best_first(audience, len(clusters))
+    x, y = _map_positions(distances).T
+    return pd.DataFrame(
+        {
+            "cluster": clusters,
+            "tags": forest.labels,
+            "tree": clusters // (forest.n_clusters // forest.trees),
+            "name": _distinct_names(
+                forest.labels, [data.titles[items].tolist() for items in heaviest], by_audience
+            ),
+            "group": _group_leaders(distances, by_audience),
+            "members": forest.sizes,
+            "audience": audience,
+            "best_known": [data.titles[i[best_first(data.popularity[i], len(i))]].tolist() for i in heaviest],
+            "x": x,
+            "y": y,
+        }
+    )
+
+
+def _audience_sizes(data: Dataset, forest: Forest) -> NDArray[np.intp]:
+    sizes = np.zeros(forest.n_clusters, np.intp)
+    for users in in_batches(np.arange(len(data.users)), forest.n_clusters):
+        weights = forest.user_weights(data.likes[users])
+        core = best_first(weights, CORE_TASTES)
+        sizes += np.bincount(core[np.take_along_axis(weights, core, 1) > 0], minlength=len(sizes))
+    return sizes
+
+
+def _group_leaders(distances: NDArray[np.floating], by_audience: NDArray[np.intp]) -> NDArray[np.intp]:
+    """Near-twins form a group, which the one with the largest audience leads."""
+    if len(distances) == 1:
+        return by_audience
+    tree = linkage(squareform(distances, checks=False), "average")
+    groups = fcluster(tree, 1 - TWIN_SIMILARITY, "distance") - 1
+    return by_audience[np.unique(groups[by_audience], return_index=True)[1]][groups]
+
+
+def _distinct_names(labels: list[list[str]], titles: list[list[str]], order: NDArray[np.intp]) -> list[str]:
+    """Each cluster in turn takes the first of its possible names that is still free."""
+    owners: dict[str, int] = {}
+    for cluster in order:
+        owners[next(n for n in _possible_names(labels[cluster], titles[cluster]) if n not in owners)] = (
+            cluster
+        )
+    return sorted(owners, key=owners.__getitem__)
+
+
+def _possible_names(label: list[str], titles: list[str]) -> Iterator[str]:
+    tags = " & ".join(label[:NAME_TAGS]) or "Untagged"
+    names = [f"{tags}, like {title}" for title in titles] or ["Empty"]
+    return chain(names, (f"{names[0]} #{number}" for number in count(2)))
+
+
+def _map_positions(distances: NDArray[np.floating]) -> NDArray[np.floating]:
+    if len(distances) == 1:
+        return np.zeros((1, 2))
+    perplexity = min(20, len(distances) / 3)
+    layout = TSNE(metric="precomputed", init="random", perplexity=perplexity, max_iter=400, random_state=0)
+    return layout.fit_transform(distances)

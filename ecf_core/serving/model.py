@@ -1,0 +1,72 @@
+"""A forest together with the ids, titles and names that people know things by."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.sparse import csc_array
+
+from ecf_core.data.dataset import Dataset
+from ecf_core.errors import EcfError
+from ecf_core.serving.forest import Forest
+from ecf_core.serving.ranking import popularity_keys
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Model:
+    data: Dataset
+    forest: Forest
+    atlas: pd.DataFrame  # one row for each cluster; see `chart_clusters`
+    given_names: dict[int, str] = field(default_factory=dict)
+
+    @property
+    def names(self) -> NDArray[np.object_]:
+        """What each cluster is called: a person's name for it, or else the atlas's."""
+        names = self._atlas_names.copy()
+        names[list(self.given_names)] = list(self.given_names.values())
+        return names
+
+    @cached_property
+    def titles(self) -> NDArray[np.object_]:
+        return self.data.titles.to_numpy(object)
+
+    @cached_property
+    def item_ids(self) -> NDArray[np.object_]:
+        return self.data.items.to_numpy(object)
+
+    @cached_property
+    def groups(self) -> NDArray[np.intp]:
+        """For each cluster, the one that leads its group of near-twins."""
+        return self.atlas["group"].to_numpy()
+
+    @cached_property
+    def fallback_keys(self) -> NDArray[np.float64]:
+        return popularity_keys(self.data.popularity)
+
+    @cached_property
+    def all_user_weights(self) -> csc_array:
+        """Users × clusters, from whole histories."""
+        return self.forest.sparse_user_weights(self.data.likes).tocsc()
+
+    def cluster_number(self, cluster: int | str) -> int:
+        text = str(cluster).strip()
+        if not (text.isdecimal() and len(text) < 10 and int(text) < self.forest.n_clusters):
+            raise EcfError(f"Unknown cluster {text!r}. They run from 0 to {self.forest.n_clusters - 1}.")
+        return int(text)
+
+    def item_table(self, items: NDArray[np.integer], **columns: object) -> pd.DataFrame:
+        return pd.DataFrame({"item": self.item_ids[items], "title": self.titles[items], **columns})
+
+    def cluster_table(self, clusters: NDArray[np.integer], **columns: object) -> pd.DataFrame:
+        tags = [self.forest.labels[cluster] for cluster in clusters]
+        return pd.DataFrame({"cluster": clusters, "name": self.names[clusters], "tags": tags, **columns})
+
+    def one_of_each_group(self, clusters: NDArray[np.intp]) -> NDArray[np.intp]:
+        """Without those that have a near-twin earlier in the list."""
+        return clusters[np.sort(np.unique(self.groups[clusters], return_index=True)[1])]
+
+    @cached_property
+    def _atlas_names(self) -> NDArray[np.object_]:
+        return self.atlas["name"].to_numpy(object)

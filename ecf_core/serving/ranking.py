@@ -1,0 +1,45 @@
+"""From scores to ordered lists."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+SCORES_AT_ONCE = 2**21
+
+
+def popularity_keys(popularity: NDArray[np.number]) -> NDArray[np.float64]:
+    """A distinct negative number for each item, highest for the most popular."""
+    return -1.0 - np.argsort(np.argsort(-popularity, kind="stable"))
+
+
+def ranking_keys(scores: NDArray[np.float64], fallback: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Items that share no cluster with the user come last, in the order of `fallback`."""
+    return np.where(scores > 0, scores, fallback)
+
+
+def rule_out(keys: NDArray[np.floating], seen: csr_array) -> NDArray[np.floating]:
+    """Mark seen items, in place, as never to be listed."""
+    keys[seen.nonzero()] = -np.inf
+    return keys
+
+
+def best_first(keys: NDArray[Any], k: int) -> NDArray[np.intp]:
+    """The places of the k highest keys along the last axis, highest first."""
+    first = max(keys.shape[-1] - k, 0)
+    best = np.sort(np.argpartition(keys, first)[..., first:]) if first else np.indices(keys.shape)[-1]
+    return np.take_along_axis(best, np.argsort(-np.take_along_axis(keys, best, -1), kind="stable"), -1)
+
+
+def best_positive(keys: NDArray[np.floating], k: int) -> NDArray[np.intp]:
+    """The places of up to k positive keys in a vector, highest first."""
+    best = best_first(keys, k)
+    return best[keys[best] > 0]
+
+
+def in_batches(rows: NDArray[np.intp], width: int) -> Iterator[NDArray[np.intp]]:
+    """Few enough rows at a time that a dense array of this width stays small."""
+    size = max(SCORES_AT_ONCE // width, 1)
+    return (rows[first : first + size] for first in range(0, len(rows), size))

@@ -1,0 +1,52 @@
+"""From likes and tags to a Forest, by any recipe."""
+
+import math
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ecf_core.data.dataset import Dataset
+from ecf_core.errors import EcfError
+from ecf_core.progress import OnProgress, Progress, silent
+from ecf_core.serving.forest import Forest
+from ecf_core.settings import Settings
+from ecf_core.training.devices import choose_device, memory_advice
+from ecf_core.training.joint import fit_joint
+
+RECIPES = {"joint": fit_joint}
+
+
+def fit_forest(
+    data: Dataset, likes: csr_array, settings: Settings, on_progress: OnProgress = silent
+) -> Forest:
+    """Fit on `likes`, some or all of the data's. An item that nobody there likes joins no cluster."""
+    liked = np.flatnonzero(likes.sum(axis=0))
+    if not len(liked):
+        raise EcfError("There are no likes to train on. Check the ratings and their threshold.")
+    clusters = min(settings.clusters, len(liked))
+    settings = settings.changed(
+        clusters=clusters, top_m=min(settings.top_m, clusters), top_n=min(settings.top_n, clusters)
+    )
+
+    def watch(progress: Progress) -> None:
+        if progress.loss is not None and not math.isfinite(progress.loss):
+            raise _diverged(settings)
+        on_progress(progress)
+
+    histories = likes[np.diff(likes.indptr) > 0][:, liked]
+    with memory_advice():
+        fitted = RECIPES[settings.recipe](
+            histories, data.item_tags[liked], settings, choose_device(settings.device), watch
+        )
+    item_weights, votes = np.zeros((2, len(data.items), settings.trees * clusters), np.float32)
+    item_weights[liked], votes[liked] = fitted.item_weights, fitted.votes
+    if not (np.isfinite(item_weights).all() and np.isfinite(votes).all()):
+        raise _diverged(settings)
+    labels = [data.tags[label].tolist() for label in fitted.labels]
+    return Forest(
+        csr_array(item_weights), votes.copy(), labels, settings.trees, settings.top_n, fitted.user_rule
+    )
+
+
+def _diverged(settings: Settings) -> EcfError:
+    return EcfError(f"Training diverged. Try a learning_rate below {settings.learning_rate:g}.")
