@@ -32,7 +32,7 @@ def main(arguments: list[str] | None = None) -> int:
         try:
             return cli(arguments or ["--help"], prog_name="ecf", standalone_mode=False) or 0
         except typer.TyperException as error:
-            say(f"Error: {error.format_message()} See ecf --help.")
+            say(f"Error: {error.format_message().rstrip('.')}. See ecf --help.")
             return 2
         except (EcfError, MemoryError, OSError) as error:
             say(f"Error: {one_line(error)}")

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from ecf_core.cli.options import FormatOption, RunName, open_run
-from ecf_core.cli.output import print_table, say
+from ecf_core.cli.output import chosen, print_table, say
 
 
 def clusters(
@@ -14,7 +14,7 @@ def clusters(
     distinct: Annotated[bool, Option("--distinct", help="One cluster for each group of near-twins.")] = False,
     cluster: Annotated[int | None, Option(metavar="N", help="List this cluster's members instead.")] = None,
     run: RunName = None,
-    format: FormatOption = "table",
+    format: FormatOption = None,
 ) -> None:
     """List the taste clusters, largest audience first."""
     opened = open_run(run)
@@ -22,12 +22,12 @@ def clusters(
         print_table(opened.members(cluster), format)
         return
     table = opened.clusters(search, tree, twins=not distinct)
-    print_table(
-        table[["cluster", "name", "tags", "members", "audience"]] if format == "table" else table, format
-    )
+    if chosen(format) == "table":
+        table = table[["cluster", "name", "tags", "members", "audience"]]
+    print_table(table, format)
 
 
-def runs(format: FormatOption = "table") -> None:
+def runs(format: FormatOption = None) -> None:
     """List the saved runs, newest first."""
     from ecf_core.runs.artifacts import shelf
 

@@ -39,11 +39,9 @@ def open_run(name: str | None) -> "Run":
 
 def id_list(text: str | None) -> list[str] | None:
     """Comma-separated; an id with a comma in it goes in double quotes."""
-    return (
-        None
-        if text is None
-        else [i for row in csv.reader(text.splitlines(), skipinitialspace=True) for i in row if i]
-    )
+    if text is None:
+        return None
+    return [item for row in csv.reader(text.splitlines(), skipinitialspace=True) for item in row if item]
 
 
 def key_values(assignments: list[str] | None) -> dict[str, str]:

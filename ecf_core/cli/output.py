@@ -31,7 +31,12 @@ def print_json(value: object) -> None:
     print(json.dumps(value, indent=1, allow_nan=False))
 
 
-def print_table(table: "pd.DataFrame", format: Format) -> None:
+def chosen(format: Format | None, when_piped: Format = "csv") -> Format:
+    return format or ("table" if sys.stdout.isatty() else when_piped)
+
+
+def print_table(table: "pd.DataFrame", format: Format | None) -> None:
+    format = chosen(format)
     if format == "json":
         print_json(table.astype(object).where(table.notna(), None).to_dict("records"))
     elif format == "csv":
@@ -56,8 +61,7 @@ def _draw(table: "pd.DataFrame") -> None:
         )
     for row in table.head(MOST_TABLE_ROWS).itertuples(index=False):
         drawn.add_row(*(Text(_cell(value)) for value in row))
-    lines = Console(width=None if sys.stdout.isatty() else UNWRAPPED_WIDTH)
-    lines.print(drawn)
+    Console(width=None if sys.stdout.isatty() else UNWRAPPED_WIDTH).print(drawn)
     if len(table) > MOST_TABLE_ROWS:
         say(f"These are the first {MOST_TABLE_ROWS:,} of {len(table):,} rows. --format csv gives them all.")
 

@@ -14,7 +14,7 @@ from ecf_core.cli.options import (
     open_run,
     with_steering,
 )
-from ecf_core.cli.output import print_json, print_table, printable
+from ecf_core.cli.output import chosen, print_json, print_table, printable
 from ecf_core.errors import EcfError
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ def recommend(
     everyone: Annotated[bool, Option("--all", help="A list for every user.")] = False,
     k: Length = 10,
     run: RunName = None,
-    format: FormatOption = "csv",
+    format: FormatOption = None,
 ) -> None:
     """List the best unseen items, each with its reason."""
     if (user is not None) + (history is not None) + everyone != 1:
@@ -48,10 +48,11 @@ def explain(
     user: User = None,
     history: History = None,
     run: RunName = None,
-    format: FormatOption = "json",
+    format: FormatOption = None,
 ) -> None:
     """Take one score apart into its paths."""
     explanation = open_run(run).explain(user, item, history=id_list(history), steering=steering)
+    format = chosen(format, when_piped="json")
     if format == "json":
         print_json(explanation.to_dict())
         return

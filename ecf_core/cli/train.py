@@ -21,7 +21,7 @@ def train(
     no_test: Annotated[bool, Option("--no-test", help="Fit on every like, and report no accuracy.")] = False,
     name: Annotated[str | None, Option("--name", metavar="NAME", help="The run's name.")] = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace a run of that name.")] = False,
-    format: FormatOption = "table",
+    format: FormatOption = None,
 ) -> None:
     """Train a forest, save it as a run, and print its held-out accuracy."""
     from ecf_core.runs.artifacts import run_folder

@@ -34,9 +34,7 @@ def chart_clusters(data: Dataset, forest: Forest) -> pd.DataFrame:
             "cluster": clusters,
             "tags": forest.labels,
             "tree": clusters // (forest.n_clusters // forest.trees),
-            "name": _distinct_names(
-                forest.labels, [data.titles[items].tolist() for items in heaviest], by_audience
-            ),
+            "name": _distinct_names(data, forest.labels, heaviest, by_audience),
             "group": _group_leaders(distances, by_audience),
             "members": forest.sizes,
             "audience": audience,
@@ -65,19 +63,21 @@ def _group_leaders(distances: NDArray[np.floating], by_audience: NDArray[np.intp
     return by_audience[np.unique(groups[by_audience], return_index=True)[1]][groups]
 
 
-def _distinct_names(labels: list[list[str]], titles: list[list[str]], order: NDArray[np.intp]) -> list[str]:
+def _distinct_names(
+    data: Dataset, labels: list[list[str]], heaviest: list[NDArray[np.integer]], order: NDArray[np.intp]
+) -> list[str]:
     """Each cluster in turn takes the first of its possible names that is still free."""
     owners: dict[str, int] = {}
     for cluster in order:
-        owners[next(n for n in _possible_names(labels[cluster], titles[cluster]) if n not in owners)] = (
-            cluster
-        )
+        names = _possible_names(data, labels[cluster][:NAME_TAGS], heaviest[cluster])
+        owners[next(name for name in names if name not in owners)] = cluster
     return sorted(owners, key=owners.__getitem__)
 
 
-def _possible_names(label: list[str], titles: list[str]) -> Iterator[str]:
-    tags = " & ".join(label[:NAME_TAGS]) or "Untagged"
-    names = [f"{tags}, like {title}" for title in titles] or ["Empty"]
+def _possible_names(data: Dataset, tags: list[str], members: NDArray[np.integer]) -> Iterator[str]:
+    """The tags and one member as an example, at best a member that has those tags."""
+    examples = sorted(members, key=lambda item: sum(tag not in data.tag_lists[item] for tag in tags))
+    names = [f"{' & '.join(tags) or 'Untagged'}, like {data.titles[item]}" for item in examples] or ["Empty"]
     return chain(names, (f"{names[0]} #{number}" for number in count(2)))
 
 

@@ -50,7 +50,7 @@ class Forest:
         """Unit rows whose products say how alike two items' clusters are."""
         return unit_rows(self.item_weights.sqrt())
 
-    def heaviest_members(self, cluster: int, count: int) -> NDArray[np.integer]:
+    def heaviest_members(self, cluster: int | np.integer, count: int) -> NDArray[np.integer]:
         span = slice(*self.members.indptr[cluster : cluster + 2])
         return self.members.indices[span][best_first(self.members.data[span], count)]
 

@@ -12,7 +12,7 @@ SCORES_AT_ONCE = 2**21
 
 def popularity_keys(popularity: NDArray[np.number]) -> NDArray[np.float64]:
     """A distinct negative number for each item, highest for the most popular."""
-    return -1.0 - np.argsort(np.argsort(-popularity, kind="stable"))
+    return -1 - np.argsort(np.argsort(-popularity, kind="stable")).astype(np.float64)
 
 
 def ranking_keys(scores: NDArray[np.float64], fallback: NDArray[np.float64]) -> NDArray[np.float64]:
