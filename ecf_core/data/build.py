@@ -8,7 +8,7 @@ from ecf_core.data.catalogue import Catalogue, read_catalogue
 from ecf_core.data.dataset import Dataset, indicator
 from ecf_core.data.interactions import k_core, read_interactions
 from ecf_core.data.options import ReadOptions
-from ecf_core.data.report import Report
+from ecf_core.data.report import Report, Step
 from ecf_core.data.table import Table, listed
 from ecf_core.errors import EcfError
 
@@ -22,11 +22,7 @@ def build_dataset(name: str, interactions: Table, items_table: Table, options: R
         rows = k_core(rows, options.k_core)
         steps.append(rows.step(f"{options.k_core}-core", rows.liked))
     if not rows.liked.any():
-        counts = "; ".join(f"{step.name}: {step.rows:,}" for step in steps)
-        advice = (
-            "Lower --k-core" if steps[-2].rows and options.k_core else "Check the columns and --min-rating"
-        )
-        raise EcfError(f"No likes are left in {interactions.name} ({counts}). {advice}.")
+        raise _nothing_left(interactions, steps, options)
 
     users = rows.user_ids[np.bincount(rows.users, minlength=len(rows.user_ids)) > 0]
     used_items = rows.item_ids[np.bincount(rows.items, minlength=len(rows.item_ids)) > 0]
@@ -76,6 +72,19 @@ def build_dataset(name: str, interactions: Table, items_table: Table, options: R
             notes=tuple(notes),
         ),
     )
+
+
+def _nothing_left(table: Table, steps: list[Step], options: ReadOptions) -> EcfError:
+    counts = "; ".join(f"{step.name}: {step.rows:,}" for step in steps)
+    if not steps[1].rows:
+        advice = (
+            f"The rows have {', or '.join(problem.reason for problem in table.problems)}: check the columns"
+        )
+    elif options.k_core and steps[-2].rows:
+        advice = "Lower --k-core"
+    else:
+        advice = "Lower --min-rating"
+    return EcfError(f"No likes are left in {table.name} ({counts}). {advice}.")
 
 
 def _tag_array(catalogue: Catalogue, items: pd.Index, least_items: int) -> tuple[pd.Index, csr_array, int]:

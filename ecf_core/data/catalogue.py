@@ -26,6 +26,7 @@ def read_catalogue(table: Table, options: ReadOptions, item_column: str) -> Cata
     """`item_column` is what the interactions call their item ids: the items table often does the same."""
     prefer = None if item_column.isdigit() else item_column
     item = require_column(table, "catalogue_item_column", options, prefer=prefer)
+    table.require_rows()
     tags = find_column(table, "tags_column", options, taken=[item, options.title_column or ""])
     title = find_column(table, "title_column", options, taken=[item, tags or ""])
     rest = [column for column in table.columns if column not in (item, title, tags)]

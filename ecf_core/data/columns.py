@@ -62,6 +62,11 @@ def count_known_names(cells: list[str], options: ReadOptions) -> int:
     return sum(name in given or name in _EVERY_USUAL for name in set(map(plain, cells)))
 
 
+def is_header(cells: list[str], options: ReadOptions) -> bool:
+    """One known name could be chance, as in a title line such as "Date, 1 May"."""
+    return count_known_names(cells, options) >= 2
+
+
 def find_column(
     table: Table, option: str, options: ReadOptions, taken: Iterable[str] = (), prefer: str | None = None
 ) -> str | None:
@@ -90,8 +95,7 @@ def require_column(
 
 
 def _choose(table: Table, option: str, trouble: str) -> EcfError:
-    advice = " If it has more columns than that, pass --separator." if len(table.columns) == 1 else ""
     return EcfError(
-        f"{table.name} {trouble}. Its columns are {listed(table.columns)}: "
-        f"name one with {flag(option)}.{advice}"
+        f"{table.name} {trouble}. Its columns are {listed(table.columns)}: name one with {flag(option)}, "
+        "or if they look wrong, pass --separator or --no-header."
     )

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
 from ecf_core.data.columns import find_column, require_column
@@ -34,9 +35,11 @@ class Interactions:
         )
 
     def step(self, name: str, rows: np.ndarray | slice = slice(None)) -> Step:
-        users, items = (np.bincount(numbers[rows] - NO_ID)[1:] for numbers in (self.users, self.items))
-        count = len(self.liked[rows])
-        return Step(name=name, rows=count, users=np.count_nonzero(users), items=np.count_nonzero(items))
+        users, items = (
+            int(np.count_nonzero(np.bincount(numbers[rows] - NO_ID)[1:]))
+            for numbers in (self.users, self.items)
+        )
+        return Step(name=name, rows=len(self.liked[rows]), users=users, items=items)
 
 
 def read_interactions(table: Table, options: ReadOptions) -> tuple[Interactions, dict[str, str], list[Step]]:
@@ -45,9 +48,7 @@ def read_interactions(table: Table, options: ReadOptions) -> tuple[Interactions,
     item = require_column(table, "item_column", options, taken=[user])
     if user == item:
         raise EcfError(f"{flag('user_column')} and {flag('item_column')} both name {user!r}. Change one.")
-    if not len(table.lines):
-        why = "".join(f" Every row has {problem.reason}." for problem in table.problems)
-        raise EcfError(f"{table.name} has no rows to read.{why} Give one row for each interaction.")
+    table.require_rows()
     value = find_column(table, "value_column", options, taken=[user, item])
     time, times = _optional_times(table, options, taken=[user, item])
     roles = {"user_column": user, "item_column": item, "value_column": value, "time_column": time}
@@ -58,6 +59,7 @@ def read_interactions(table: Table, options: ReadOptions) -> tuple[Interactions,
     verdicts = judge(table, value, options)
     (user_ids, users), (item_ids, items) = read_ids(table, user), read_ids(table, item)
     table.columns.clear()  # the text is most of the memory, and sorting needs room
+    pa.default_memory_pool().release_unused()
     rows = Interactions(user_ids, item_ids, users, items, verdicts == LIKE, times)
     usable = np.ones(len(users), bool)
     for reason, faulty in (
@@ -70,8 +72,7 @@ def read_interactions(table: Table, options: ReadOptions) -> tuple[Interactions,
         usable &= ~faulty
     steps = [rows.step("rows read"), rows.step("usable rows", usable)]
 
-    rows = rows.take(usable)
-    rows, repeats = _merge_repeats(rows)
+    rows, repeats = _merge_repeats(rows if usable.all() else rows.take(usable))
     table.report("repeats a user and item, so merged", table.lines[usable][repeats])
     steps.append(rows.step("repeats merged"))
     if not rows.liked.all():

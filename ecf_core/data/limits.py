@@ -9,8 +9,6 @@ COLUMNS = 20_000
 TAGS = 500_000
 
 
-def check(found: int, limit: int, what: str, advice: str = "Use a sample of the data.") -> None:
-    """`what` is a clause with {} where the limit goes."""
+def check(found: int, limit: int, claim: str, unit: str, advice: str = "Use a sample of the data.") -> None:
     if found > limit:
-        before, _, after = what.rpartition("{}")
-        raise EcfError(f"{before}more than {limit:,}{after}, which is the limit. {advice}")
+        raise EcfError(f"{claim} more than {limit:,} {unit}, which is the limit. {advice}")

@@ -3,6 +3,7 @@
 import contextlib
 import csv
 import io
+import re
 from pathlib import Path
 from typing import Any
 
@@ -21,9 +22,7 @@ _TAGS_PER_ARTIST = 6
 def readable_titles(titles: pd.Series) -> pd.Series:
     """Turns "Matrix, The (1999)" into "The Matrix (1999)", in a bracketed original title too."""
     inverted = rf"(^|\((?:a\.k\.a\. )?)([^()]+), ({_ARTICLES})(?=\s*(?:\(|\)|$))"
-    return titles.str.replace(
-        inverted, lambda m: f"{m[1]}{m[3]}{'' if m[3].endswith(chr(39)) else ' '}{m[2]}", regex=True
-    )
+    return titles.str.replace(re.compile(inverted), r"\1\3 \2", regex=True).str.replace("L' ", "L'")
 
 
 def demo() -> Tables:

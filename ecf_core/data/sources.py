@@ -3,27 +3,22 @@
 import os
 import zipfile
 import zlib
-from collections import Counter
-from collections.abc import Iterator
-from functools import reduce
-from itertools import chain
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 from python_calamine import CalamineError
 
 from ecf_core.data import limits, text_file, typed_file
-from ecf_core.data.columns import count_known_names
+from ecf_core.data.layout import column_names, from_rows
 from ecf_core.data.options import ReadOptions
 from ecf_core.data.table import Table
 from ecf_core.errors import EcfError
 
-Source = str | os.PathLike[str] | pd.DataFrame
+Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 
-HEADER_SEARCH_ROWS = 50
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -39,17 +34,23 @@ def open_table(
     try:
         if not path.is_file():
             raise EcfError(f"There is no file {str(source)!r}. Give the path of the {role} file.")
-        limits.check(path.stat().st_size, limits.FILE_BYTES, f"{path.name} has {{}} bytes")
+        limits.check(path.stat().st_size, limits.FILE_BYTES, f"{path.name} has", "bytes")
         with path.open("rb") as file:
             start = file.read(4)
         if start == b"PAR1":
             return _from_frame(path.name, typed_file.read_parquet(path, most_rows))
         if start in _WORKBOOK_STARTS:
             option = "items_sheet" if is_items else "sheet"
-            batches = iter([typed_file.read_sheet(path, getattr(options, option), option, most_rows)])
-        else:
-            batches = text_file.read_batches(path, options, most_rows)
-        return _from_rows(path.name, batches, options)
+            sheet = typed_file.read_sheet(path, getattr(options, option), option, most_rows)
+            return from_rows(path.name, iter([sheet]), options)
+        encoding = options.encoding or text_file.find_encoding(path)
+        batches = text_file.read_batches(path, encoding, options, most_rows)
+        table = from_rows(path.name, batches, options)
+        if encoding == "cp1252" and not options.encoding:
+            table.notes.append(
+                f"{path.name} is read as Windows-1252. If letters look wrong, pass --encoding."
+            )
+        return table
     except (OSError, EOFError, zlib.error, zipfile.BadZipFile, pa.ArrowException, CalamineError) as error:
         cause = " ".join(str(error).split()).rstrip(".")
         raise EcfError(
@@ -60,73 +61,6 @@ def open_table(
 def _from_frame(name: str, frame: pd.DataFrame) -> Table:
     if any(level is not None for level in frame.index.names):  # a named index holds ids
         frame = frame.reset_index([n for n in frame.index.names if n is not None and n not in frame.columns])
-    names = _column_names([str(label).strip() for label in frame.columns])
+    names = column_names([str(label).strip() for label in frame.columns])
     columns = {label: typed_file.column_text(frame.iloc[:, place]) for place, label in enumerate(names)}
     return Table(name, columns, np.arange(1, len(frame) + 1, dtype=np.int32))
-
-
-def _from_rows(name: str, batches: Iterator[text_file.Batch], options: ReadOptions) -> Table:
-    rows, lines = next(batches, (pa.array([], text_file.ROW), np.zeros(0, np.int32)))
-    top = [[cell.strip() for cell in row] for row in rows[:HEADER_SEARCH_ROWS].to_pylist()]
-    if not any(map(any, top)):
-        raise EcfError(f"{name} is empty. Give a table with a header row and data below it.")
-    start, header = _find_header(top, options)
-    limits.check(len(header), limits.COLUMNS, f"{name} has {{}} columns", "Keep the tags in one column.")
-    pieces, kept_lines, long_lines, count = [], [], [], 0
-    for batch, batch_lines in chain([(rows[start:], lines[start:])], batches):
-        limits.check(count := count + len(batch), limits.ROWS, f"{name} has {{}} rows")
-        cells, filled, too_long = _to_columns(batch, len(header))
-        # Exports joined end to end repeat their header.
-        repeats = reduce(pc.and_, map(pc.equal, cells, header)).to_numpy(zero_copy_only=False)
-        keep = filled & ~too_long & ~repeats
-        pieces.append(cells if keep.all() else [column.filter(keep) for column in cells])
-        kept_lines.append(batch_lines[keep])
-        long_lines.append(batch_lines[too_long])
-    columns = dict(zip(_column_names(header), map(pa.chunked_array, zip(*pieces, strict=True)), strict=True))
-    for place, label in enumerate(list(columns)):
-        if not header[place] and not pc.any(pc.not_equal(columns[label], "")).as_py():
-            del columns[label]  # a margin, or what a trailing separator leaves
-    table = Table(name, columns, np.concatenate(kept_lines))
-    table.report("more cells than the header has (quote cells that hold a separator)", np.hstack(long_lines))
-    if not any(header):
-        table.notes.append(f"{name} has no header row, so its columns are called 1, 2, 3 and so on.")
-    elif any(map(any, top[: start - 1])):
-        table.notes.append(f"The header of {name} is on line {lines[start - 1]}; what is above is left out.")
-    return table
-
-
-def _find_header(top: list[list[str]], options: ReadOptions) -> tuple[int, list[str]]:
-    """Where the data starts, and the header's cells, which are all empty if there is no header."""
-    widths = [sum(map(bool, row)) for row in top]
-    usual_width = Counter(filter(None, reversed(widths))).most_common(1)[0][0]
-    first_full = next(place for place, width in enumerate(widths) if width >= usual_width)
-    known = [count_known_names(row, options) for row in top]
-    place = next((place for place, count in enumerate(known) if count >= 2), first_full)
-    is_data = not known[place] and any(cell.isdigit() for cell in top[place])
-    if options.no_header or is_data:
-        return first_full, [""] * max(map(len, top))
-    return place + 1, top[place]
-
-
-def _to_columns(rows: pa.ListArray, width: int) -> tuple[list[pa.Array], np.ndarray, np.ndarray]:
-    """Pads short rows. Also tells which rows have any text, and which have text past the last column."""
-    cells = pc.utf8_trim(rows.flatten(), " \t\n\r\xa0\u2009\u202f\u3000\u200b\ufeff\x1a")
-    offsets = rows.offsets.to_numpy() - rows.offsets[0].as_py()
-    starts, ends = offsets[:-1], offsets[1:]
-    filled_before = np.concatenate([[0], np.cumsum(pc.binary_length(cells).to_numpy() > 0)])
-    filled = filled_before[ends] > filled_before[starts]
-    too_long = filled_before[ends] > filled_before[np.minimum(starts + width, ends)]
-    padded = pa.concat_arrays([cells, pa.array([""])])
-    columns = [padded.take(np.where(starts + n < ends, starts + n, len(cells))) for n in range(width)]
-    return columns, filled, too_long
-
-
-def _column_names(header: list[str]) -> list[str]:
-    """A column with no name is called by its position, and a repeated name gets its position added."""
-    names: dict[str, None] = {}
-    for position, name in enumerate(header, start=1):
-        name = name or str(position)
-        while name in names:
-            name = f"{name} ({position})"
-        names[name] = None
-    return list(names)

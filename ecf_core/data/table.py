@@ -9,6 +9,9 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ecf_core.data.report import Problem
+from ecf_core.errors import EcfError
+
+SPREADSHEET_ERRORS = ("#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!")
 
 _LINES_REPORTED = 10
 _NAMES_SHOWN = 12
@@ -33,6 +36,11 @@ class Table:
         if len(lines):
             first = tuple(np.sort(lines)[:_LINES_REPORTED].tolist())
             self.problems.append(Problem(file=self.name, reason=reason, count=len(lines), first_lines=first))
+
+    def require_rows(self) -> None:
+        if not len(self.lines):
+            why = "".join(f" Every row has {problem.reason}." for problem in self.problems)
+            raise EcfError(f"{self.name} has no rows to read.{why} Give a table with data below its header.")
 
     def cite(self, column: str, rows: NDArray[np.bool_]) -> str:
         """Names the first of `rows` for a message."""

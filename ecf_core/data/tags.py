@@ -10,11 +10,11 @@ import pandas as pd
 
 from ecf_core.data import limits
 from ecf_core.data.options import NO_COLUMN, ReadOptions
-from ecf_core.data.table import Table, listed
+from ecf_core.data.table import SPREADSHEET_ERRORS, Table, listed
 from ecf_core.data.values import to_numbers
 from ecf_core.errors import EcfError
 
-_NO_TAG = {"", "(no genres listed)"}
+_NO_TAG = {"", "(no genres listed)", *map(str.casefold, SPREADSHEET_ERRORS)}
 _WRITTEN_LIST = re.compile(r"\[[^\[\]|]*\]|\{[^{}|]*\}|\[\s*[\"'{].*\]|\(\s*[\"'].*\)", re.DOTALL)
 # The name of a record is its tag: [{'id': 18, 'name': 'Drama'}].
 _QUOTED = r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)\""""
@@ -29,6 +29,8 @@ def tags_in_column(table: Table, column: str, options: ReadOptions) -> pd.DataFr
     separator = options.tag_separator or _separator(joined, f"{column!r} in {table.name}")
     if separator != NO_COLUMN:
         table.notes.append(f"The tags under {column!r} are split at {separator!r}.")
+    elif any(joined):
+        table.notes.append(f"Each cell under {column!r} is one tag. To split them, pass --tag-separator.")
     tags = pd.Series([_split(cell, separator) for cell in cells.tolist()], dtype=object)
     pairs = tags.take(codes).reset_index(drop=True).explode().dropna()
     return pd.DataFrame({"row": pairs.index, "tag": pairs.to_numpy()})
@@ -56,7 +58,7 @@ def unify_spellings(tags: pd.Series) -> pd.Series:
     winners: dict[str, str] = {}
     for tag in sorted(uses, key=lambda tag: (-uses[tag], tag)):
         winners.setdefault(tag.casefold(), tag)
-    limits.check(len(winners), limits.TAGS, "The items have {} different tags", "Check --tags-column.")
+    limits.check(len(winners), limits.TAGS, "The items have", "different tags", "Check --tags-column.")
     return tags.map({tag: winners[tag.casefold()] for tag in uses})
 
 
@@ -75,7 +77,7 @@ def _split(cell: str, separator: str) -> list[str]:
         parts = [_unescape("".join(groups)) for groups in members]
     else:
         parts = [cell] if separator == NO_COLUMN else cell.split(separator)
-    tags = (unicodedata.normalize("NFC", part.strip()) for part in parts)
+    tags = (unicodedata.normalize("NFC", part.replace("\xa0", " ").strip()) for part in parts)
     return [tag for tag in tags if tag.casefold() not in _NO_TAG]
 
 

@@ -3,9 +3,11 @@
 import csv
 import gzip
 import io
+import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import charset_normalizer
 import clevercsv
@@ -14,6 +16,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ecf_core.data import limits
+from ecf_core.data.columns import is_header
 from ecf_core.data.options import ReadOptions
 from ecf_core.errors import EcfError
 
@@ -23,18 +26,18 @@ Batch = tuple[pa.ListArray, NDArray[np.int32]]  # rows of cells, and the line on
 # In order of preference. With more candidates, small Western files get read as Central European.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _ENCODING_SAMPLE_BYTES = 8_000_000
-_DIALECT_SAMPLE_LINES = 100
+_SEPARATORS = ",;\t|"
+_DIALECT_SAMPLE_LINES = 50
 _DIALECT_SAMPLE_CHARACTERS = 30_000
 _MOST_GZIP_GROWTH = 1032
 _BATCH_ROWS = 500  # small enough to stay in the processor's cache and out of the garbage collector's way
 _BATCHES_JOINED = 200
 
 
-def read_batches(path: Path, options: ReadOptions, most_rows: int | None) -> Iterator[Batch]:
+def read_batches(path: Path, encoding: str, options: ReadOptions, most_rows: int | None) -> Iterator[Batch]:
     if most_rows is None:
         _check_unpacked_size(path)
-    encoding = options.encoding or _encoding(path)
-    separator = options.separator or _separator(path, encoding)
+    separator = options.separator or _separator(path, encoding, options)
     reader = _reader(_lines(path, encoding), separator)
     rows = islice(reader, most_rows)
     pieces: list[pa.ListArray] = []
@@ -79,10 +82,10 @@ def _check_unpacked_size(path: Path) -> None:
         with gzip.open(path) as file:
             # The size that a gzip file states wraps round at 4 GB, so it has to be measured.
             while file.read(1 << 20):
-                limits.check(file.tell(), limits.UNPACKED_BYTES, f"{path.name} unpacks to {{}} bytes")
+                limits.check(file.tell(), limits.UNPACKED_BYTES, f"{path.name} unpacks to", "bytes")
 
 
-def _encoding(path: Path) -> str:
+def find_encoding(path: Path) -> str:
     with _open(path) as file:
         sample = file.read(_ENCODING_SAMPLE_BYTES)
     if len(sample) == _ENCODING_SAMPLE_BYTES:
@@ -112,14 +115,16 @@ def _lines(path: Path, encoding: str) -> Iterator[str]:
             ) from None
 
 
-def _separator(path: Path, encoding: str) -> str:
+def _separator(path: Path, encoding: str, options: ReadOptions) -> str:
     lines = [line for line in islice(_lines(path, encoding), _DIALECT_SAMPLE_LINES) if line.strip()]
-    sample = "".join(lines)[:_DIALECT_SAMPLE_CHARACTERS]
-    dialect = clevercsv.Sniffer().sniff(sample, delimiters=[",", ";", "\t", "|"]) if sample else None
+    # The header is the better sample: below it, what joins tags can outnumber what separates columns.
+    headers = [line for line in lines if is_header(re.split(f"[{_SEPARATORS}]", line), options)]
+    sample = "".join(headers[:1] or lines)[:_DIALECT_SAMPLE_CHARACTERS].replace("\0", "")
+    dialect = clevercsv.Sniffer().sniff(sample, delimiters=list(_SEPARATORS)) if sample else None
     return (dialect and dialect.delimiter) or ","
 
 
-def _reader(lines: Iterator[str], separator: str, strict: bool = False) -> "csv.Reader":
+def _reader(lines: Iterator[str], separator: str, strict: bool = False) -> Any:
     if len(separator) > 1:  # the csv module takes one character
         long_separator, separator = separator, "\x1f"
         lines = (line.replace(long_separator, separator) for line in lines)

@@ -53,8 +53,8 @@ def read_parquet(path: Path, most_rows: int | None) -> pd.DataFrame:
         file = pq.ParquetFile(opened)
         about = file.metadata
         unpacked = sum(about.row_group(group).total_byte_size for group in range(about.num_row_groups))
-        limits.check(unpacked, limits.UNPACKED_BYTES, f"{path.name} unpacks to {{}} bytes")
-        limits.check(about.num_rows, limits.ROWS, f"{path.name} has {{}} rows")
+        limits.check(unpacked, limits.UNPACKED_BYTES, f"{path.name} unpacks to", "bytes")
+        limits.check(about.num_rows, limits.ROWS, f"{path.name} has", "rows")
         rows = next(file.iter_batches(most_rows)) if most_rows and about.num_rows else file.read()
     # Arrow types keep large integer ids exact beside missing ones.
     return rows.to_pandas(types_mapper=pd.ArrowDtype)
@@ -64,11 +64,12 @@ def read_sheet(path: Path, sheet: str | None, sheet_option: str, most_rows: int 
     if zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
             unpacked = sum(member.file_size for member in archive.infolist())
-        limits.check(unpacked, limits.UNPACKED_BYTES, f"{path.name} unpacks to {{}} bytes")
+        limits.check(unpacked, limits.UNPACKED_BYTES, f"{path.name} unpacks to", "bytes")
     with path.open("rb") as file:
         workbook = CalamineWorkbook.from_filelike(file)
     names = workbook.sheet_names if sheet is None else [n for n in workbook.sheet_names if n == sheet]
-    filled = [found for name in names if (found := workbook.get_sheet_by_name(name)).height]
+    sheets = (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in names)
+    filled = [found for found in sheets if found.height]
     if len(filled) != 1:
         raise EcfError(
             f"{path.name} has the sheets {', '.join(map(repr, workbook.sheet_names))}. "

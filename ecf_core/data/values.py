@@ -12,6 +12,7 @@ from ecf_core.errors import EcfError
 LIKE, DISLIKE, NOTHING, UNREADABLE = np.arange(4, dtype=np.int8)
 
 _WORDS = dict.fromkeys(["true", "yes", "y", "t", "x"], "1") | dict.fromkeys(["false", "no", "n", "f"], "0")
+_IN_THOUSANDS = r"[-+]?\d{1,3}(" + "[.,' ’\xa0\u202f]" + r"\d{3})+([.,]\d+)?"
 _SCALE_TOPS = (1, 5, 10, 100)
 _STRAY_SHARE = 0.01
 
@@ -22,10 +23,7 @@ def to_numbers(texts: pd.Index) -> NDArray[np.float64]:
     A lone comma is a decimal comma. That makes the count 1,234 too small, but only a count's sign is used.
     """
     numbers = pd.Series(texts).str.lower().replace(_WORDS).str.replace("−", "-")
-    grouped = numbers.str.fullmatch(
-        r"[-+]?\d{1,3}([.,' ’\xa0]\d{3})+([.,]\d+)?".replace(r"\xa0", "\xa0\u202f")
-    )
-    grouped &= ~numbers.str.fullmatch(r"[-+]?\d+[.,]\d+")
+    grouped = numbers.str.fullmatch(_IN_THOUSANDS) & ~numbers.str.fullmatch(r"[-+]?\d+[.,]\d+")
     numbers[grouped] = numbers[grouped].str.replace(r"[^\d](\d{3})", r"\1", regex=True)
     found = pd.to_numeric(numbers.str.replace(",", "."), errors="coerce").to_numpy(float)
     return np.where(np.isfinite(found), found, np.nan)
@@ -78,13 +76,12 @@ def _middle_of_scale(ratings: NDArray[np.float64], rows: NDArray[np.intp], where
     low, high = ratings.min(), ratings.max()
     if low == high == 1:
         return 1, "every rating is 1"
-    fitting = [top for top in _SCALE_TOPS if rows[ratings > top].sum() <= _STRAY_SHARE * rows.sum()]
-    # One mistyped 55 among stars must not move the scale to 100 and turn every like into a dislike.
-    if not fitting or high > fitting[0]:
+    top = next((top for top in _SCALE_TOPS if rows[ratings > top].sum() <= _STRAY_SHARE * rows.sum()), 0)
+    # A mistyped 55 among stars must not move the scale to 100 and turn every like into a dislike.
+    if high > top or (top == 100 and rows[ratings > 10].sum() < rows[ratings <= 10].sum()):
         raise EcfError(
             f"{where} runs from {low:g} to {high:g}, and its ratings fit no usual scale. "
             "Give the lowest rating that is a like with --min-rating, or pass --value-kind count."
         )
-    top = fitting[0]
     bottom = min(low, 0 if top in (1, 100) else 1)
     return (bottom + top) / 2, f"the middle of a scale from {bottom:g} to {top}; change it with --min-rating"
