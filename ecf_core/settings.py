@@ -2,17 +2,27 @@
 
 from typing import Any, Literal
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from ecf_core.errors import EcfError, unknown
 
 MOST_CLUSTERS = 8192
+Recipe = Literal["joint", "paper"]
+
+# A field's own default is the joint recipe's. These are A.3's, with a step size and a cap that it omits.
+PAPER_DEFAULTS = {"top_m": 20, "top_n": 20, "epochs": 200, "learning_rate": 0.02}
+_OWN_FIELDS = {
+    "joint": {"hidden_share", "noise", "tag_weight", "off_label_penalty"},
+    "paper": {"backbone", "cf_weight", "temperature", "tag_temperature", "batch_size", "patience"},
+}
 
 
 class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     """How to train a forest. A value out of range raises `EcfError`."""
 
-    recipe: Literal["joint"] = Field("joint", title="Recipe", description="How the forest is trained.")
+    recipe: Recipe = Field(
+        "joint", title="Recipe", description="joint is quick, with few strong reasons; paper is as published."
+    )
     device: Literal["auto", "cpu", "cuda"] = Field(
         "auto", title="Device", description="Where to train; auto takes a CUDA GPU when there is one."
     )
@@ -33,10 +43,10 @@ class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
         64, ge=2, le=512, title="Dimensions", description="The length of an item's vector in each tree."
     )
     epochs: int = Field(
-        16, ge=1, le=1000, title="Epochs", description="Passes over the users; many more will overfit."
+        16, ge=1, le=1000, title="Epochs", description="Passes over the data; paper may stop sooner."
     )
     learning_rate: float = Field(
-        0.03, gt=0, le=1, title="Learning rate", description="The first step size; it falls to zero."
+        0.03, gt=0, le=1, title="Learning rate", description="Adam's step size; joint lowers it to zero."
     )
     hidden_share: float = Field(
         0.6, gt=0, lt=1, title="Hidden share", description="How much of a history each step tries to predict."
@@ -54,6 +64,32 @@ class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
         title="Off-label penalty",
         description="Keeps items out of clusters whose tags they lack.",
     )
+    backbone: Literal["mf", "lightgcn"] = Field(
+        "mf", title="Backbone", description="Where item vectors come from; lightgcn gives ECF_LGN."
+    )
+    cf_weight: float = Field(
+        0.6, ge=0, le=100, title="Auxiliary weight (λ)", description="The weight of the backbone's own loss."
+    )
+    temperature: float = Field(
+        2.0,
+        ge=0.01,
+        le=100,
+        title="Temperature (T)",
+        description="Softens the gradient of choosing clusters.",
+    )
+    tag_temperature: float = Field(
+        2.0,
+        ge=0.01,
+        le=100,
+        title="Tag temperature (τ)",
+        description="Lower values favour a cluster's top tag.",
+    )
+    batch_size: int = Field(
+        1024, ge=1, le=2**20, title="Batch size", description="The likes that each step learns from."
+    )
+    patience: int = Field(
+        10, ge=1, le=1000, title="Patience", description="A tree stops after this many epochs with no gain."
+    )
     test_share: float = Field(
         0.1, ge=0, le=0.5, title="Test share", description="The share of likes held out to measure accuracy."
     )
@@ -69,9 +105,22 @@ class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
         if self.trees * self.clusters > MOST_CLUSTERS:
             raise EcfError(f"trees × clusters may be at most {MOST_CLUSTERS:,}. Lower one of them.")
 
+    @model_validator(mode="before")
+    @classmethod
+    def _follow_the_recipe(cls, values: Any) -> Any:
+        is_paper = isinstance(values, dict) and values.get("recipe") == "paper"
+        return PAPER_DEFAULTS | values if is_paper else values
+
+    @classmethod
+    def fields_of(cls, recipe: str) -> list[str]:
+        """The settings that this recipe uses, in order, starting with `recipe` itself."""
+        unused = {name for other, names in _OWN_FIELDS.items() if other != recipe for name in names}
+        return [name for name in cls.model_fields if name not in unused]
+
     def changed(self, **values: Any) -> "Settings":
-        """A validated copy with other values."""
-        return Settings(**self.model_dump() | values)
+        """A validated copy with other values. Another recipe brings its own defaults, where it has any."""
+        same_recipe = values.get("recipe", self.recipe) == self.recipe
+        return Settings(**self.model_dump(exclude=None if same_recipe else set(PAPER_DEFAULTS)) | values)
 
 
 def _readable(error: ValidationError) -> EcfError:
