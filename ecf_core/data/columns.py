@@ -7,6 +7,8 @@ from ecf_core.data.options import NO_COLUMN, ReadOptions, ValueKind, flag
 from ecf_core.data.table import Table, listed
 from ecf_core.errors import EcfError
 
+HEADER_SEARCH_ROWS = 50
+
 
 def _names(stems: str, endings: str = "", bare: bool = False) -> set[str]:
     suffixes = endings.split() + [""] * (bare or not endings)

@@ -10,12 +10,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ecf_core.data import limits, text_file
-from ecf_core.data.columns import count_known_names, is_header, plain
+from ecf_core.data.columns import HEADER_SEARCH_ROWS, count_known_names, is_header, plain
 from ecf_core.data.options import ReadOptions
 from ecf_core.data.table import Table
 from ecf_core.errors import EcfError
 
-HEADER_SEARCH_ROWS = 50
 _TOTALS = {"total", "totals", "grandtotal"}
 
 

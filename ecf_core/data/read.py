@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 
 from ecf_core.data.build import build_dataset
+from ecf_core.data.columns import HEADER_SEARCH_ROWS
 from ecf_core.data.dataset import Dataset
-from ecf_core.data.layout import HEADER_SEARCH_ROWS
 from ecf_core.data.options import ReadOptions
 from ecf_core.data.sources import Source, open_table
 

@@ -41,7 +41,7 @@ def open_table(
             return _from_frame(path.name, typed_file.read_parquet(path, most_rows))
         if start in _WORKBOOK_STARTS:
             option = "items_sheet" if is_items else "sheet"
-            sheet = typed_file.read_sheet(path, getattr(options, option), option, most_rows)
+            sheet = typed_file.read_sheet(path, options, option, most_rows)
             return from_rows(path.name, iter([sheet]), options)
         encoding = options.encoding or text_file.find_encoding(path)
         batches = text_file.read_batches(path, encoding, options, most_rows)

@@ -16,7 +16,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ecf_core.data import limits
-from ecf_core.data.columns import is_header
+from ecf_core.data.columns import HEADER_SEARCH_ROWS, is_header
 from ecf_core.data.options import ReadOptions
 from ecf_core.errors import EcfError
 
@@ -27,7 +27,6 @@ Batch = tuple[pa.ListArray, NDArray[np.int32]]  # rows of cells, and the line on
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _ENCODING_SAMPLE_BYTES = 8_000_000
 _SEPARATORS = ",;\t|"
-_DIALECT_SAMPLE_LINES = 50
 _DIALECT_SAMPLE_CHARACTERS = 30_000
 _MOST_GZIP_GROWTH = 1032
 _BATCH_ROWS = 500  # small enough to stay in the processor's cache and out of the garbage collector's way
@@ -116,7 +115,7 @@ def _lines(path: Path, encoding: str) -> Iterator[str]:
 
 
 def _separator(path: Path, encoding: str, options: ReadOptions) -> str:
-    lines = [line for line in islice(_lines(path, encoding), _DIALECT_SAMPLE_LINES) if line.strip()]
+    lines = [line for line in islice(_lines(path, encoding), HEADER_SEARCH_ROWS) if line.strip()]
     # The header is the better sample: below it, what joins tags can outnumber what separates columns.
     headers = [line for line in lines if is_header(re.split(f"[{_SEPARATORS}]", line), options)]
     sample = "".join(headers[:1] or lines)[:_DIALECT_SAMPLE_CHARACTERS].replace("\0", "")

@@ -9,10 +9,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
-from python_calamine import CalamineWorkbook
+from python_calamine import CalamineSheet, CalamineWorkbook
 
 from ecf_core.data import limits
-from ecf_core.data.options import flag
+from ecf_core.data.columns import HEADER_SEARCH_ROWS, is_header
+from ecf_core.data.options import ReadOptions, flag
 from ecf_core.data.text_file import ROW, Batch
 from ecf_core.errors import EcfError
 
@@ -60,7 +61,9 @@ def read_parquet(path: Path, most_rows: int | None) -> pd.DataFrame:
     return rows.to_pandas(types_mapper=pd.ArrowDtype)
 
 
-def read_sheet(path: Path, sheet: str | None, sheet_option: str, most_rows: int | None) -> Batch:
+def read_sheet(path: Path, options: ReadOptions, sheet_option: str, most_rows: int | None) -> Batch:
+    """The sheet that `sheet_option` names, or else the only one that looks like a table."""
+    sheet = getattr(options, sheet_option)
     if zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
             unpacked = sum(member.file_size for member in archive.infolist())
@@ -70,6 +73,7 @@ def read_sheet(path: Path, sheet: str | None, sheet_option: str, most_rows: int 
     names = workbook.sheet_names if sheet is None else [n for n in workbook.sheet_names if n == sheet]
     sheets = (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in names)
     filled = [found for found in sheets if found.height]
+    filled = [found for found in filled if _has_header(found, options)] or filled
     if len(filled) != 1:
         raise EcfError(
             f"{path.name} has the sheets {', '.join(map(repr, workbook.sheet_names))}. "
@@ -78,3 +82,8 @@ def read_sheet(path: Path, sheet: str | None, sheet_option: str, most_rows: int 
     rows = filled[0].to_python(skip_empty_area=False, nrows=most_rows)
     cells = pa.array([[cell_text(cell) for cell in row] for row in rows], ROW)
     return cells, np.arange(1, len(rows) + 1, dtype=np.int32)
+
+
+def _has_header(sheet: CalamineSheet, options: ReadOptions) -> bool:
+    top = sheet.to_python(nrows=HEADER_SEARCH_ROWS)
+    return any(is_header([str(cell) for cell in row], options) for row in top)

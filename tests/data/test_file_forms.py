@@ -106,6 +106,10 @@ def test_a_workbook_with_two_sheets(tmp_path):
     assert pairs(data) == [("7", "1"), ("9", "1")]
     assert data.like_times[0] > data.like_times[1]
     assert problem_lines(data) == {"no item id": (5,)}
+    del book["Items"]
+    book.active.append(["Read me first"])
+    book.save(path)
+    assert list(preview(path)) == ["user", "item", "date"]
 
 
 @pytest.mark.parametrize("name", ["log[1]*.csv", "it's {} here.csv", "http:log.csv"])
