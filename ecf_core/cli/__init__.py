@@ -6,11 +6,23 @@ import warnings
 
 import typer
 
-from ecf_core.cli import app, browse, recommend, train
+from ecf_core.cli import app, audience, browse, check, recommend, tags, train
 from ecf_core.cli.output import say
 from ecf_core.errors import EcfError, one_line
 
-COMMANDS = (app.app, train.train, recommend.recommend, recommend.explain, browse.clusters, browse.runs)
+COMMANDS = (
+    app.app,
+    check.check,
+    train.train,
+    recommend.recommend,
+    recommend.explain,
+    recommend.playlists,
+    browse.clusters,
+    tags.tags,
+    audience.audience,
+    audience.profile,
+    browse.runs,
+)
 
 cli = typer.Typer(
     help="A recommender whose reasons are its real arithmetic.",

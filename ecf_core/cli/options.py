@@ -37,11 +37,17 @@ def open_run(name: str | None) -> "Run":
     return load(find_run(name))
 
 
+def check_one_subject(user: str | None, history: str | None, everyone: bool) -> None:
+    if (user is not None) + (history is not None) + everyone != 1:
+        raise EcfError("Give one of --user, --history and --all.")
+
+
 def id_list(text: str | None) -> list[str] | None:
     """Comma-separated; an id with a comma in it goes in double quotes."""
     if text is None:
         return None
-    return [item for row in csv.reader(text.splitlines(), skipinitialspace=True) for item in row if item]
+    rows = csv.reader(text.splitlines(), skipinitialspace=True)
+    return [item for row in rows for item in row if item]
 
 
 def key_values(assignments: list[str] | None) -> dict[str, str]:

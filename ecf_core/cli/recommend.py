@@ -1,4 +1,4 @@
-"""`ecf recommend` and `ecf explain`."""
+"""`ecf recommend`, `ecf explain` and `ecf playlists`."""
 
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,12 +10,12 @@ from ecf_core.cli.options import (
     Length,
     RunName,
     User,
+    check_one_subject,
     id_list,
     open_run,
     with_steering,
 )
 from ecf_core.cli.output import chosen, print_json, print_table, printable
-from ecf_core.errors import EcfError
 
 if TYPE_CHECKING:
     from ecf_core.serving.steering import Steering
@@ -32,8 +32,7 @@ def recommend(
     format: FormatOption = None,
 ) -> None:
     """List the best unseen items, each with its reason."""
-    if (user is not None) + (history is not None) + everyone != 1:
-        raise EcfError("Give one of --user, --history and --all.")
+    check_one_subject(user, history, everyone)
     opened = open_run(run)
     if everyone:
         print_table(opened.recommend_all(k, steering=steering), format)
@@ -59,3 +58,17 @@ def explain(
     if format == "table":
         print(printable(explanation.headline))
     print_table(explanation.paths, format)
+
+
+@with_steering
+def playlists(
+    steering: "Steering",
+    user: User = None,
+    history: History = None,
+    k: Length = 4,
+    size: Annotated[int, Option(metavar="N", help="Items in each playlist.")] = 8,
+    run: RunName = None,
+    format: FormatOption = None,
+) -> None:
+    """Recommend whole clusters, as varied bundles of unseen items."""
+    print_table(open_run(run).playlists(user, k, size, history=id_list(history), steering=steering), format)

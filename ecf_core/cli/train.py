@@ -21,6 +21,7 @@ def train(
     no_test: Annotated[bool, Option("--no-test", help="Fit on every like, and report no accuracy.")] = False,
     name: Annotated[str | None, Option("--name", metavar="NAME", help="The run's name.")] = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace a run of that name.")] = False,
+    accepted_tags: Annotated[bool, Option("--accepted-tags", help="Add the tags you accepted.")] = False,
     format: FormatOption = None,
 ) -> None:
     """Train a forest, save it as a run, and print its held-out accuracy."""
@@ -33,11 +34,12 @@ def train(
         **key_values(assignments) | {key: value for key, value in flags.items() if value is not None}
     )
     with progress_bar() as on_progress:
-        name = Train(source=source, settings=settings, name=name, overwrite=overwrite).perform(on_progress)
+        task = Train(
+            source=source, settings=settings, name=name, overwrite=overwrite, accepted_tags=accepted_tags
+        )
+        name = task.perform(on_progress)
     run = load(run_folder(name))
-    for problem in run.data.report.problems:
-        say(f"Note: {problem}")
-    for note in (*run.data.report.notes, *run.manifest.notices):
+    for note in (*run.data.report.remarks(), *run.manifest.notices):
         say(f"Note: {note}")
     say(f"Trained on {run.data.summary} in {run.manifest.seconds['fit']:.1f} s ({run.manifest.device}).")
     say(f"Saved run {name!r} in {run.folder}. Open it with: ecf app")

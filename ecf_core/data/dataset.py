@@ -27,9 +27,14 @@ def unit_rows(array: csr_array) -> csr_array:
     return csr_array(array.multiply(1 / np.sqrt(np.maximum(array.power(2).sum(axis=1), 1e-30))[:, None]))
 
 
-def row_entries(array: csr_array, row: int) -> NDArray[np.integer]:
+def row_entries(array: csr_array, row: int | np.integer) -> NDArray[np.integer]:
     """The columns stored in one row."""
     return array.indices[array.indptr[row] : array.indptr[row + 1]]
+
+
+def row_values(array: csr_array, row: int | np.integer) -> NDArray[np.floating]:
+    """The values stored in one row, in step with `row_entries`."""
+    return array.data[array.indptr[row] : array.indptr[row + 1]]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -52,11 +57,17 @@ class Dataset:
         return f"<Dataset {self.name!r}: {self.summary}>"
 
     @property
+    def counts(self) -> dict[str, int]:
+        return {
+            "users": len(self.users),
+            "items": len(self.items),
+            "likes": self.likes.nnz,
+            "tags": len(self.tags),
+        }
+
+    @property
     def summary(self) -> str:
-        return (
-            f"{len(self.users):,} users, {len(self.items):,} items, "
-            f"{self.likes.nnz:,} likes, {len(self.tags):,} tags"
-        )
+        return ", ".join(f"{count:,} {kind}" for kind, count in self.counts.items())
 
     @cached_property
     def popularity(self) -> NDArray[np.intp]:

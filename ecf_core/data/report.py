@@ -20,6 +20,11 @@ class Problem(BaseModel, frozen=True):
     count: int
     first_lines: tuple[int, ...] = ()
 
+    def __str__(self) -> str:
+        more = " and more" if self.count > len(self.first_lines) else ""
+        lines = f" (line {', '.join(map(str, self.first_lines))}{more})" if self.first_lines else ""
+        return f"{self.file}: {self.count:,} {'row' if self.count == 1 else 'rows'}: {self.reason}{lines}."
+
 
 class Report(BaseModel, frozen=True):
     """Stored with every run, so a later field needs a default."""
@@ -28,3 +33,6 @@ class Report(BaseModel, frozen=True):
     steps: tuple[Step, ...] = ()
     problems: tuple[Problem, ...] = ()
     notes: tuple[str, ...] = ()
+
+    def remarks(self) -> list[str]:
+        return [*map(str, self.problems), *self.notes]

@@ -12,6 +12,7 @@ from ecf_core.runs.cluster_names import read_names, write_names
 from ecf_core.runs.data_files import read_data, write_data
 from ecf_core.runs.manifest import MANIFEST, Manifest, damaged, is_run, read_manifest
 from ecf_core.runs.model_files import read_model, write_model
+from ecf_core.runs.tag_suggestions import write_suggestions
 
 if TYPE_CHECKING:
     from ecf_core.runs.run import Run
@@ -30,6 +31,8 @@ def write_run(run: "Run", folder: Path, overwrite: bool) -> Manifest:
         (draft / MANIFEST).write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
         if run.given_names:
             write_names(draft, run.given_names)
+        if suggestions := run.ready_suggestions():
+            write_suggestions(draft, suggestions)
     return manifest
 
 

@@ -3,16 +3,24 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 import pandas as pd
 
 from ecf_core.data.dataset import Id
+from ecf_core.progress import OnProgress, silent
 from ecf_core.runs.cluster_names import rename_saved, renamed
 from ecf_core.runs.folder import read_run, write_run
 from ecf_core.runs.manifest import Manifest
+from ecf_core.runs.missing_tags import described, open_suggestions
+from ecf_core.runs.tag_decisions import TagDecisions
+from ecf_core.runs.tag_suggestions import TagSuggestions, read_suggestions, suggest_tags, write_suggestions
 from ecf_core.serving import browse
+from ecf_core.serving.audiences import LookAlikes, audience, look_alikes
 from ecf_core.serving.explain import Explanation, explain
 from ecf_core.serving.model import Model
+from ecf_core.serving.playlists import playlists
+from ecf_core.serving.profiles import Profile, profile, profile_features
 from ecf_core.serving.query import make_query
 from ecf_core.serving.recommend import recommend
 from ecf_core.serving.steering import Steering
@@ -27,6 +35,7 @@ class Run(Model):
     held_out: pd.DataFrame  # user, item: the likes that training did not see
     user_metrics: pd.DataFrame  # user, model, and that user's figures on them
     folder: Path | None = None
+    suggestions: TagSuggestions | None = None  # see `suggest_tags`
 
     def __repr__(self) -> str:
         return f"<Run on {self.data.name!r}: {self.data.summary}, {self.forest.n_clusters} clusters>"
@@ -95,6 +104,61 @@ class Run(Model):
             if self.folder
             else renamed(self.given_names, number, name)
         )
+
+    def playlists(
+        self,
+        user: Id | None = None,
+        k: int = 4,
+        size: int = 8,
+        *,
+        history: History | None = None,
+        steering: Steering | None = None,
+    ) -> pd.DataFrame:
+        """Up to k varied, named bundles of `size` unseen items; a row for each item."""
+        return playlists(make_query(self, user, history, steering), k, size)
+
+    def profile(self, user: Id | None = None, *, history: History | None = None) -> Profile:
+        """Someone's tastes, as weighted clusters and weighted tags."""
+        return profile(make_query(self, user, history))
+
+    def profiles(self, by: Literal["tags", "clusters"] = "tags") -> pd.DataFrame:
+        """Every user's profile as a row of features."""
+        return profile_features(self, by)
+
+    def audience(
+        self, *, cluster: int | None = None, tag: str | None = None, item: Id | None = None, k: int = 10
+    ) -> pd.DataFrame:
+        """The users most drawn to a cluster, a tag, or an item that they have not seen."""
+        return audience(self, cluster, tag, item, k)
+
+    def look_alikes(self, seeds: Iterable[Id], k: int = 10) -> LookAlikes:
+        """Other users like these, and the clusters that set these apart."""
+        return look_alikes(self, seeds, k)
+
+    def ready_suggestions(self) -> TagSuggestions | None:
+        """The missing-tag suggestions, if anyone has worked them out yet."""
+        if self.suggestions is None and self.folder:
+            self.suggestions = read_suggestions(self.folder)
+        return self.suggestions
+
+    def suggest_tags(self, on_progress: OnProgress = silent) -> TagSuggestions:
+        """The first call fits two small forests, which needs torch. A saved run keeps the result."""
+        if ready := self.ready_suggestions():
+            return ready
+        self.suggestions = suggest_tags(self, self.settings, on_progress)
+        if self.folder:
+            write_suggestions(self.folder, self.suggestions)
+        return self.suggestions
+
+    def missing_tags(
+        self, item: Id | None = None, *, tag: str | None = None, min_confidence: float = 0
+    ) -> pd.DataFrame:
+        """Undecided suggestions with their evidence, surest first."""
+        return described(self, open_suggestions(self.data, self.suggest_tags(), item, tag, min_confidence))
+
+    @property
+    def tag_decisions(self) -> TagDecisions:
+        return TagDecisions(self.data)
 
 
 def load(folder: str | Path) -> Run:

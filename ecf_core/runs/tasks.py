@@ -1,9 +1,9 @@
 """Long pieces of work, described as plain data so that a child process can be handed one."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from ecf_core.errors import EcfError
 from ecf_core.progress import OnProgress, Progress
@@ -49,6 +49,7 @@ class Train(BaseModel, frozen=True):
     settings: Settings = Settings()
     name: str | None = None
     overwrite: bool = False
+    accepted_tags: bool = False  # add the tags that editors have accepted
     before: str | None = None  # the run to show the new one's metrics against
 
     @property
@@ -60,11 +61,14 @@ class Train(BaseModel, frozen=True):
         import ecf_core as ecf
         from ecf_core.runs.artifacts import free_name, run_folder
         from ecf_core.runs.folder import check_destination
+        from ecf_core.runs.tag_decisions import TagDecisions
 
         if self.name is not None:
             check_destination(run_folder(self.name), self.overwrite)
         on_progress(Progress("Reading the data"))
         data = self.source.read()
+        if self.accepted_tags:
+            data = TagDecisions(data).applied()
         run = ecf.train(data, self.settings, on_progress)
         on_progress(Progress("Saving"))
         name = self.name or free_name(data.name)
@@ -72,4 +76,20 @@ class Train(BaseModel, frozen=True):
         return name
 
 
-Task = Train
+class SuggestTags(BaseModel, frozen=True):
+    kind: Literal["tags"] = "tags"
+    run: str
+
+    @property
+    def title(self) -> str:
+        return "Finding missing tags"
+
+    def perform(self, on_progress: OnProgress) -> str:
+        import ecf_core as ecf
+        from ecf_core.runs.artifacts import find_run
+
+        ecf.load(find_run(self.run)).suggest_tags(on_progress)
+        return "The suggestions are on the Missing tags page."
+
+
+Task = Annotated[Train | SuggestTags, Field(discriminator="kind")]

@@ -53,10 +53,7 @@ def train(data: Dataset, settings: Settings | None = None, on_progress: OnProgre
         dataset=data.name,
         fingerprint=data.fingerprint,
         counts={
-            "users": len(data.users),
-            "items": len(data.items),
-            "likes": data.likes.nnz,
-            "tags": len(data.tags),
+            **data.counts,
             "clusters": int((forest.sizes > 0).sum()),
             "tested_users": user_metrics["user"].nunique(),
         },

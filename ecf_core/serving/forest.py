@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
-from ecf_core.data.dataset import unit_rows
+from ecf_core.data.dataset import row_entries, row_values, unit_rows
 from ecf_core.serving.ranking import best_first
 
 UserRule = Literal["mean_relu", "sum_sigmoid"]
@@ -51,8 +51,7 @@ class Forest:
         return unit_rows(self.item_weights.sqrt())
 
     def heaviest_members(self, cluster: int | np.integer, count: int) -> NDArray[np.integer]:
-        span = slice(*self.members.indptr[cluster : cluster + 2])
-        return self.members.indices[span][best_first(self.members.data[span], count)]
+        return row_entries(self.members, cluster)[best_first(row_values(self.members, cluster), count)]
 
     def user_weights(self, histories: csr_array) -> NDArray[np.float32]:
         """Users × clusters: the pooled votes of each 0/1 history, kept for the best clusters of each tree."""

@@ -6,12 +6,14 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.sparse import csc_array
+from scipy.sparse import csr_array
 
 from ecf_core.data.dataset import Dataset
 from ecf_core.errors import EcfError
 from ecf_core.serving.forest import Forest
 from ecf_core.serving.ranking import popularity_keys
+
+MOMENT_SAMPLE = 20_000
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -46,9 +48,28 @@ class Model:
         return popularity_keys(self.data.popularity)
 
     @cached_property
-    def all_user_weights(self) -> csc_array:
+    def tag_shares(self) -> csr_array:
+        """Clusters × tags: the share of the members' weight that has the tag."""
+        members = self.forest.members
+        totals = np.maximum(members.sum(axis=1), 1e-30)
+        return csr_array((members @ self.data.item_tags).multiply(1 / totals[:, None]))
+
+    @cached_property
+    def all_user_weights(self) -> csr_array:
         """Users × clusters, from whole histories."""
-        return self.forest.sparse_user_weights(self.data.likes).tocsc()
+        return self.forest.sparse_user_weights(self.data.likes)
+
+    @cached_property
+    def user_trust(self) -> NDArray[np.floating]:
+        """Weights from a long history are surer, by the root of its length."""
+        return np.sqrt(np.diff(self.data.likes.indptr))
+
+    @cached_property
+    def user_moments(self) -> tuple[NDArray[np.floating], NDArray[np.floating]]:
+        """The mean and covariance of user weights times trust, over an even sample of the users."""
+        sample = slice(None, None, len(self.data.users) // MOMENT_SAMPLE + 1)
+        values = self.all_user_weights[sample].toarray() * self.user_trust[sample, None]
+        return values.mean(0), np.atleast_2d(np.cov(values, rowvar=False, ddof=0))
 
     def cluster_number(self, cluster: int | str) -> int:
         text = str(cluster).strip()

@@ -14,9 +14,9 @@ from ecf_core.serving.sentences import reason
 COLUMNS = ["user", "rank", "item", "title", "score", "reason"]
 
 
-def check_length(k: int) -> None:
+def check_length(k: int, name: str = "k") -> None:
     if k < 1:
-        raise EcfError(f"k must be at least 1, not {k}.")
+        raise EcfError(f"{name} must be at least 1, not {k}.")
 
 
 def top_items(query: Query, k: int) -> NDArray[np.intp]:

@@ -27,20 +27,23 @@ def quoted_titles(model: Model, items: NDArray[np.integer]) -> str:
     return listed([f"“{title}”" for title in model.titles[items]])
 
 
+def cause(model: Model, voters: NDArray[np.integer]) -> str:
+    return f"Liking {quoted_titles(model, voters)}" if len(voters) else "The history as a whole"
+
+
 def reason(query: Query, item: int, cluster: int) -> str:
     """One sentence for a recommendation whose largest path runs through `cluster`."""
     model = query.model
     if query.scores[item] <= 0:
-        cause = "no taste cluster is shared" if len(query.history) else "the history is empty"
-        return f"Listed by popularity alone, as {cause}."
+        lack = "no taste cluster is shared" if len(query.history) else "the history is empty"
+        return f"Listed by popularity alone, as {lack}."
     voters = strongest_voters(query.history, model.forest.votes[query.history, cluster])
     tags = _common_tags(model, item, cluster, voters)
     if given_name := model.given_names.get(cluster):
         taste = f"the taste “{given_name}”" + (f" ({', '.join(tags)})" if tags else "")
     else:
         taste = f"a taste for {listed(tags)}" if tags else "a taste cluster that it belongs to"
-    cause = f"Liking {quoted_titles(model, voters)}" if len(voters) else "The history as a whole"
-    return f"{cause} points to {taste}."
+    return f"{cause(model, voters)} points to {taste}."
 
 
 def _common_tags(model: Model, item: int, cluster: int, voters: NDArray[np.integer]) -> list[str]:

@@ -1,0 +1,35 @@
+"""`ecf check`."""
+
+from typing import TYPE_CHECKING
+
+from ecf_core.cli.options import FormatOption, with_source
+from ecf_core.cli.output import print_json, print_table, printable
+from ecf_core.data.options import flag
+
+if TYPE_CHECKING:
+    from ecf_core.runs.tasks import Source
+
+
+@with_source
+def check(source: "Source", format: FormatOption = "table") -> None:
+    """Show how data would be understood, without training."""
+    import pandas as pd
+
+    from ecf_core.data.shape import describe
+
+    data = source.read()
+    steps = pd.DataFrame([step.model_dump() for step in data.report.steps]).rename(columns={"name": "step"})
+    if format == "json":
+        print_json({"name": data.name, **data.counts, **data.report.model_dump(), "shape": describe(data)})
+    elif format == "csv":
+        print_table(steps, format)
+    else:
+        columns = [f"{flag(option)} {column}" for option, column in data.report.columns.items()]
+        print(
+            printable(f"{data.name}: {data.summary}"),
+            printable(f"Columns: {', '.join(columns)}"),
+            "",
+            sep="\n",
+        )
+        print_table(steps, "table")
+        print("", *map(printable, [*data.report.remarks(), *describe(data)]), sep="\n")

@@ -1,0 +1,22 @@
+"""How activity, popularity and tags are spread over a data set."""
+
+import numpy as np
+
+from ecf_core.data.dataset import Dataset
+
+
+def tag_coverage(data: Dataset) -> float:
+    """The share of items with at least one tag."""
+    return float((np.diff(data.item_tags.indptr) > 0).mean())
+
+
+def describe(data: Dataset) -> list[str]:
+    def spread(what: str, counts: np.ndarray) -> str:
+        return f"{what}: fewest {counts.min():,}, median {np.median(counts):,.0f}, most {counts.max():,}."
+
+    return [
+        spread("Likes per user", np.diff(data.likes.indptr)),
+        spread("Likes per item", data.popularity),
+        spread("Tags per item", np.diff(data.item_tags.indptr)),
+        f"Tag coverage: {tag_coverage(data):.1%} of the items have a tag.",
+    ]

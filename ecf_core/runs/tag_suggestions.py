@@ -1,0 +1,62 @@
+"""A run's missing-tag suggestions: worked out when first asked for, then kept in its folder."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+
+from ecf_core.data.dataset import Dataset
+from ecf_core.progress import OnProgress, Progress
+from ecf_core.runs.atomic import whole_file
+from ecf_core.serving.forest import Forest
+from ecf_core.serving.model import Model
+from ecf_core.serving.tag_evidence import find_evidence
+from ecf_core.settings import Settings
+
+FILE = "tag_suggestions.parquet"
+TRIAL_TREES = 3
+
+
+@dataclass(frozen=True)
+class TagSuggestions:
+    table: pd.DataFrame  # item, tag, confidence, clusters, shares, fellows, all by number; surest first
+    trial: pd.DataFrame  # threshold, made, right, precision, recall: the same method on hidden known tags
+
+
+def suggest_tags(model: Model, settings: Settings, on_progress: OnProgress) -> TagSuggestions:
+    on_progress(Progress("Preparing"))
+    from ecf_core.tagging.blend import ROUNDS, rank_missing_tags
+    from ecf_core.training.fit import fit_forest
+
+    small = settings.changed(
+        trees=min(settings.trees, TRIAL_TREES),
+        device="auto" if settings.device == "cuda" else settings.device,
+    )
+
+    def refit(data: Dataset, round_number: int) -> Forest:
+        stage = f"Testing on hidden tags ({round_number + 1} of {ROUNDS})"
+        return fit_forest(
+            data, data.likes, small, lambda step: on_progress(replace(step, stage=stage, loss=None))
+        )
+
+    table, trial = rank_missing_tags(model.data, model.forest, refit)
+    on_progress(Progress("Gathering the evidence"))
+    evidence = find_evidence(model, table["item"].to_numpy(), table["tag"].to_numpy())
+    return TagSuggestions(table.reset_index(drop=True).join(evidence), trial)
+
+
+def write_suggestions(folder: Path, suggestions: TagSuggestions) -> None:
+    table = suggestions.table.copy()
+    table.attrs = {"trial": suggestions.trial.to_dict("list")}
+    with whole_file(folder / FILE) as draft:
+        table.to_parquet(draft)
+
+
+def read_suggestions(folder: Path) -> TagSuggestions | None:
+    """None if they are missing or damaged: they can always be worked out again."""
+    try:
+        table = pd.read_parquet(folder / FILE)
+        return TagSuggestions(table, pd.DataFrame(table.attrs.pop("trial")))
+    except (OSError, KeyError, pa.ArrowException):
+        return None

@@ -1,0 +1,87 @@
+"""Rank users: for a cluster, a tag or an item, or by how much they resemble some seed users."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ecf_core.data.dataset import Id, row_entries, row_values
+from ecf_core.errors import EcfError
+from ecf_core.serving.model import Model
+from ecf_core.serving.ranking import best_first, best_positive
+from ecf_core.serving.recommend import check_length
+from ecf_core.serving.sentences import cause, strongest_voters
+from ecf_core.serving.steering import several
+
+SHRINKAGE = 2.0  # in units of the clusters' mean variance
+SHOWN_CLUSTERS = 10
+
+
+class LookAlikes(NamedTuple):
+    users: pd.DataFrame  # rank, user, score, likes, reason
+    clusters: pd.DataFrame  # cluster, name, tags, and the mean weight of the seeds and of everyone
+
+
+def audience(model: Model, cluster: int | None, tag: str | None, item: Id | None, k: int) -> pd.DataFrame:
+    """The score is the user's weight for the cluster, profile weight for the tag, or score for the item."""
+    if [cluster, tag, item].count(None) != 2:
+        raise EcfError("Give one of a cluster, a tag and an item.")
+    data, weights = model.data, model.all_user_weights
+    if cluster is not None:
+        pull = 1.0 * (np.arange(model.forest.n_clusters) == model.cluster_number(cluster))
+        scores = weights @ pull
+    elif tag is not None:
+        pull = model.tag_shares[:, [data.tag_number(tag)]].toarray()[:, 0]
+        scores = weights @ pull / np.maximum(weights.sum(axis=1), 1e-30)
+    else:
+        number = data.item_number(str(item))
+        pull = model.forest.item_weights[[number]].toarray()[0].astype(np.float64)
+        has_seen = (data.likes[:, [number]] + data.dislikes[:, [number]]).toarray()[:, 0] > 0
+        scores = weights @ pull * ~has_seen
+    check_length(k)
+    return _ranked(model, best_positive(scores, k), scores, pull)
+
+
+def look_alikes(model: Model, seeds: Iterable[Id], k: int) -> LookAlikes:
+    """A shrunken linear discriminant between the seeds' cluster weights and everyone's."""
+    check_length(k)
+    numbers = np.unique([model.data.user_number(user) for user in several(seeds)])
+    if not len(numbers):
+        raise EcfError("Give at least one seed user.")
+    weights, (mean, covariance) = model.all_user_weights, model.user_moments
+    gap = model.user_trust[numbers] @ weights[numbers] / len(numbers) - mean
+    ridge = SHRINKAGE * covariance.diagonal().mean() + 1e-12
+    pull = np.linalg.solve(covariance + ridge * np.eye(len(gap)), gap)
+    scores = model.user_trust * (weights @ pull) - mean @ pull
+    scores[numbers] = -np.inf
+    users = best_first(scores, k)
+
+    seed_mean, overall = weights[numbers].mean(axis=0), weights.mean(axis=0)
+    apart = best_positive((seed_mean - overall) / np.sqrt(covariance.diagonal() + ridge), len(gap))
+    apart = model.one_of_each_group(apart)[:SHOWN_CLUSTERS]
+    return LookAlikes(
+        _ranked(model, users[np.isfinite(scores[users])], scores, pull),
+        model.cluster_table(apart, seeds=seed_mean[apart], everyone=overall[apart]),
+    )
+
+
+def _ranked(
+    model: Model, users: NDArray[np.intp], scores: NDArray[np.floating], pull: NDArray[np.floating]
+) -> pd.DataFrame:
+    """Each reason names the cluster that adds most to the user's score, and the likes behind it."""
+    data, names, reasons = model.data, model.names, []
+    for user in users:
+        clusters, history = row_entries(model.all_user_weights, user), row_entries(data.likes, user)
+        leading = clusters[best_positive(row_values(model.all_user_weights, user) * pull[clusters], 1)]
+        if not len(leading):
+            reasons.append("No taste in common.")
+            continue
+        voters = strongest_voters(history, model.forest.votes[history, leading[0]])
+        reasons.append(f"{cause(model, voters)} points to “{names[leading[0]]}”.")
+    likes = np.diff(data.likes.indptr)[users]
+    ranks = np.arange(1, len(users) + 1)
+    return pd.DataFrame(
+        {"rank": ranks, "user": data.users[users], "score": scores[users], "likes": likes, "reason": reasons}
+    )

@@ -1,0 +1,49 @@
+"""With half of an item's fans as seeds, how many of the other half are found, beside the most active users.
+
+    python scripts/benchmark_look_alikes.py INTERACTIONS ITEMS
+
+The tested items leave every history before training.
+"""
+
+import argparse
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+
+import ecf_core as ecf
+
+TESTED_ITEMS = 50
+FEWEST_FANS = 20
+
+
+def measure(whole: ecf.Dataset) -> pd.DataFrame:
+    random = np.random.default_rng(0)
+    tested = random.choice(np.flatnonzero(whole.popularity >= FEWEST_FANS), TESTED_ITEMS, replace=False)
+    likes = csr_array(whole.likes.multiply(~np.isin(np.arange(len(whole.items)), tested)))
+    likes.eliminate_zeros()
+    run = ecf.train(replace(whole, likes=likes), ecf.Settings(test_share=0))
+    by_activity = whole.users[np.argsort(-np.diff(likes.indptr), kind="stable")]
+    rows = []
+    for item in tested:
+        seeds, others = np.array_split(
+            random.permutation(whole.users[whole.likes[:, [item]].nonzero()[0]]), 2
+        )
+        rankings = {
+            "look-alikes": run.look_alikes(seeds, len(whole.users)).users["user"].to_numpy(),
+            "most active": by_activity[~by_activity.isin(seeds)].to_numpy(),
+        }
+        for method, users in rankings.items():
+            found = np.isin(users, others).cumsum() / len(others)
+            rows.append((method, found[len(others) - 1], found[len(whole.users) // 10 - 1]))
+    columns = ["method", "found in a list of their number", "found in a tenth of the users"]
+    return pd.DataFrame(rows, columns=columns).groupby("method").mean()
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("interactions")
+    parser.add_argument("items")
+    given = parser.parse_args()
+    print(measure(ecf.read_dataset(given.interactions, given.items)).round(3).to_string())

@@ -1,0 +1,53 @@
+"""How often a tag hidden before training is its item's first suggestion, beside two simple methods.
+
+python scripts/benchmark_tags.py INTERACTIONS ITEMS [--seeds 3]
+"""
+
+import argparse
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+import ecf_core as ecf
+from ecf_core.data.dataset import unit_rows
+from ecf_core.tagging.blend import hide_tags
+from ecf_core.tagging.signals import neighbours
+
+
+def one_seed(whole: ecf.Dataset, seed: int) -> dict[str, float]:
+    hidden = hide_tags(whole.item_tags, seed, fewest=2)
+    data = replace(whole, item_tags=whole.item_tags - hidden)
+    items, tags = hidden.nonzero()
+    suggestions = ecf.train(data, ecf.Settings(seed=seed, test_share=0)).suggest_tags().table
+    first = suggestions.groupby("item")["tag"].first()
+    known = data.item_tags.toarray()
+
+    def hit_rate(scores: np.ndarray) -> float:
+        return (np.where(known > 0, -np.inf, scores)[items].argmax(1) == tags).mean()
+
+    fans = unit_rows(data.likes.T.tocsr())
+    together = known.T @ known / np.maximum(known.sum(0), 1)[:, None]
+    sure = suggestions[suggestions["confidence"] >= 0.5]
+    return {
+        "ecf": (first.reindex(items) == tags).mean(),
+        # The best of several sizes, judged on the hidden tags themselves, which flatters it.
+        "item kNN": max(hit_rate(neighbours(fans, k) @ known) for k in (5, 10, 20, 50, 100)),
+        "co-occurrence": hit_rate(known @ together),
+        "made at 0.5": len(sure),
+        "their confidence": sure["confidence"].mean(),
+        "their precision": np.mean(hidden.toarray()[sure["item"], sure["tag"]]),
+    }
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("interactions")
+    parser.add_argument("items")
+    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--first-seed", type=int, default=0)
+    given = parser.parse_args()
+    dataset = ecf.read_dataset(given.interactions, given.items)
+    seeds = range(given.first_seed, given.first_seed + given.seeds)
+    results = pd.DataFrame([one_seed(dataset, seed) for seed in seeds], index=seeds)
+    print(pd.concat([results, results.mean().to_frame("mean").T]).round(3).to_string())
