@@ -1,0 +1,1 @@
+"""The Streamlit app. Start it with `ecf app`."""

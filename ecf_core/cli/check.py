@@ -13,12 +13,10 @@ if TYPE_CHECKING:
 @with_source
 def check(source: "Source", format: FormatOption = "table") -> None:
     """Show how data would be understood, without training."""
-    import pandas as pd
-
-    from ecf_core.data.shape import describe
+    from ecf_core.data.shape import describe, steps_table
 
     data = source.read()
-    steps = pd.DataFrame([step.model_dump() for step in data.report.steps]).rename(columns={"name": "step"})
+    steps = steps_table(data)
     if format == "json":
         print_json({"name": data.name, **data.counts, **data.report.model_dump(), "shape": describe(data)})
     elif format == "csv":

@@ -58,7 +58,7 @@ def key_values(assignments: list[str] | None) -> dict[str, str]:
 
 
 def flags_of(build: Callable[..., Any], name: str) -> Callable[[Command], Command]:
-    """Gives a command the flags of `build` in place of its parameter `name`, which gets what `build` returns."""
+    """Gives a command the flags of `build` in place of its parameter `name`, which gets the result."""
     flags = inspect.signature(build).parameters
 
     def decorate(command: Command) -> Command:

@@ -1,8 +1,14 @@
 """How activity, popularity and tags are spread over a data set."""
 
 import numpy as np
+import pandas as pd
 
 from ecf_core.data.dataset import Dataset
+
+
+def steps_table(data: Dataset) -> pd.DataFrame:
+    """The counts after each step of reading."""
+    return pd.DataFrame([step.model_dump() for step in data.report.steps]).rename(columns={"name": "step"})
 
 
 def tag_coverage(data: Dataset) -> float:

@@ -36,13 +36,13 @@ class TagDecisions:
     data: Dataset
 
     def accept(self, pairs: Pairs) -> None:
-        self._record(pairs, "accepted")
+        self._record(self._checked(pairs), "accepted")
 
     def reject(self, pairs: Pairs) -> None:
-        self._record(pairs, "rejected")
+        self._record(self._checked(pairs), "rejected")
 
     def reopen(self, pairs: Pairs) -> None:
-        self._record(pairs, "open")
+        self._record([(str(item), tag) for item, tag in pairs], "open")
 
     def undo(self) -> int:
         """Take back the last accept, reject or reopen, and return how many pairs it covered."""
@@ -80,9 +80,12 @@ class TagDecisions:
             return table
         return table.join(data.other_columns.reset_index(drop=True), rsuffix=" (original)")
 
-    def _record(self, pairs: Pairs, decision: str) -> None:
+    def _checked(self, pairs: Pairs) -> list[tuple[str, str]]:
         data = self.data
-        rows = [(data.items[data.item_number(item)], data.tags[data.tag_number(tag)]) for item, tag in pairs]
+        return [(data.items[data.item_number(item)], data.tags[data.tag_number(tag)]) for item, tag in pairs]
+
+    def _record(self, rows: list[tuple[str, str]], decision: str) -> None:
+        data = self.data
         if not rows:
             return
         landmarks = {data.items[item]: data.titles[item] for item in best_first(data.popularity, LANDMARKS)}

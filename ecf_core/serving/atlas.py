@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 from sklearn.manifold import TSNE
+from sklearn.preprocessing import normalize
 
 from ecf_core.data.dataset import Dataset
 from ecf_core.serving.forest import Forest
@@ -28,7 +29,7 @@ def chart_clusters(data: Dataset, forest: Forest) -> pd.DataFrame:
     np.fill_diagonal(distances, 0)
     heaviest = [forest.heaviest_members(cluster, BEST_KNOWN) for cluster in clusters]
     by_audience = best_first(audience, len(clusters))
-    x, y = _map_positions(distances).T
+    x, y = _map_positions(forest.cluster_similarity).T
     return pd.DataFrame(
         {
             "cluster": clusters,
@@ -81,9 +82,9 @@ def _possible_names(data: Dataset, tags: list[str], members: NDArray[np.integer]
     return chain(names, (f"{names[0]} #{number}" for number in count(2)))
 
 
-def _map_positions(distances: NDArray[np.floating]) -> NDArray[np.floating]:
-    if len(distances) == 1:
-        return np.zeros((1, 2))
-    perplexity = min(20, len(distances) / 3)
-    layout = TSNE(metric="precomputed", init="random", perplexity=perplexity, max_iter=400, random_state=0)
-    return layout.fit_transform(distances)
+def _map_positions(similarity: NDArray[np.floating]) -> NDArray[np.floating]:
+    """Clusters lie near each other if they overlap with the same clusters, which keeps genres together."""
+    if len(similarity) < 3 or not similarity.std(0).any():
+        return np.column_stack([np.arange(len(similarity)), np.zeros(len(similarity))])
+    layout = TSNE(perplexity=min(30, len(similarity) / 3), max_iter=400, random_state=0)
+    return layout.fit_transform(normalize(np.sqrt(similarity)))

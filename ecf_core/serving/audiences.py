@@ -44,6 +44,10 @@ def audience(model: Model, cluster: int | None, tag: str | None, item: Id | None
     return _ranked(model, best_positive(scores, k), scores, pull)
 
 
+def fans_of(model: Model, item: Id) -> list[str]:
+    return model.data.users[model.data.likes[:, [model.data.item_number(item)]].nonzero()[0]].tolist()
+
+
 def look_alikes(model: Model, seeds: Iterable[Id], k: int) -> LookAlikes:
     """A shrunken linear discriminant between the seeds' cluster weights and everyone's."""
     check_length(k)

@@ -79,6 +79,13 @@ def liked_items(model: Model, user: int) -> pd.DataFrame:
     return model.item_table(items, tags=[model.data.tag_lists[item] for item in items])
 
 
+def find_items(model: Model, text: str, k: int) -> pd.DataFrame:
+    """The best-known items with this text in their title."""
+    return model.item_table(
+        best_positive(contains(model.data.titles, text.strip()) * (model.data.popularity + 1.0), k)
+    )
+
+
 def contains(texts: pd.Index, text: str) -> NDArray[np.bool_]:
     return np.asarray(texts.str.contains(text, case=False, regex=False))
 

@@ -36,6 +36,12 @@ class Explanation:
         place = self.left_out or f"rank {self.rank:,}"
         return f"{self.title}: score {self.score:.3f}, {place}. {self.sentence}"
 
+    def score_by_history_item(self) -> pd.DataFrame:
+        """item, title, part: the score split among the history items over all paths, largest first."""
+        item_weights = self.history["cluster"].map(self.paths.set_index("cluster")["item_weight"])
+        parts = self.history.assign(part=self.history["part"] * item_weights)
+        return parts.groupby(["item", "title"])["part"].sum().sort_values(ascending=False).reset_index()
+
     def to_dict(self) -> dict[str, Any]:
         """Plain values, ready for JSON, with each path's history items inside it."""
         behind = {
@@ -62,7 +68,7 @@ def explain(query: Query, item: int) -> Explanation:
         score=float(query.scores[item]),
         rank=None if left_out else 1 + int((query.keys > key).sum() + (query.keys[:item] == key).sum()),
         left_out=left_out,
-        sentence=reason(query, item, int(contribution.argmax())),
+        sentence=reason(query, item, contribution),
         paths=model.cluster_table(
             shared,
             user_weight=user_weights[shared],
@@ -83,10 +89,7 @@ def _why_left_out(query: Query, item: int) -> str | None:
 
 
 def _history_parts(query: Query, clusters: np.ndarray) -> pd.DataFrame:
-    """Split each user weight by the history items' shares of the votes behind it."""
-    votes = query.model.forest.votes[np.ix_(query.history, clusters)].T.astype(np.float64)
-    votes[votes.sum(1) == 0] = 1
-    parts = votes * (query.user_weights[clusters] / votes.sum(1))[:, None]
+    parts = (query.vote_shares[:, clusters] * query.user_weights[clusters]).T
     order = np.argsort(-parts, kind="stable")
     table = query.model.item_table(
         query.history[order].ravel(), part=np.take_along_axis(parts, order, 1).ravel()

@@ -33,6 +33,13 @@ class Query:
         return self.model.forest.scores(self.user_weights[None])[0]
 
     @cached_property
+    def vote_shares(self) -> NDArray[np.float64]:
+        """History × clusters: each item's share of the votes behind a user weight, so columns add up to 1."""
+        votes = self.model.forest.votes[self.history].astype(np.float64)
+        votes[:, votes.sum(0) == 0] = 1
+        return votes / votes.sum(0)
+
+    @cached_property
     def keys(self) -> NDArray[np.float64]:
         """What lists are ordered by; minus infinity for an item that may not be listed."""
         keys = np.where(self.permitted, ranking_keys(self.scores, self.model.fallback_keys), -np.inf)

@@ -11,6 +11,7 @@ from ecf_core.serving.ranking import best_positive
 
 NAMED_ITEMS = 2
 NAMED_TAGS = 2
+WORTH_NAMING = 0.25  # of the strongest item's pull
 
 
 def listed(words: Sequence[str]) -> str:
@@ -20,7 +21,8 @@ def listed(words: Sequence[str]) -> str:
 
 def strongest_voters(history: NDArray[np.integer], votes: NDArray[np.floating]) -> NDArray[np.integer]:
     """The items of a history that pull hardest, given one vote for each."""
-    return history[best_positive(votes, NAMED_ITEMS)]
+    best = best_positive(votes, NAMED_ITEMS)
+    return history[best[votes[best] >= WORTH_NAMING * votes[best[:1]]]]
 
 
 def quoted_titles(model: Model, items: NDArray[np.integer]) -> str:
@@ -31,13 +33,15 @@ def cause(model: Model, voters: NDArray[np.integer]) -> str:
     return f"Liking {quoted_titles(model, voters)}" if len(voters) else "The history as a whole"
 
 
-def reason(query: Query, item: int, cluster: int) -> str:
-    """One sentence for a recommendation whose largest path runs through `cluster`."""
+def reason(query: Query, item: int, paths: NDArray[np.float64]) -> str:
+    """One sentence on the largest of the item's paths, naming the likes that add most to its score."""
     model = query.model
     if query.scores[item] <= 0:
         lack = "no taste cluster is shared" if len(query.history) else "the history is empty"
         return f"Listed by popularity alone, as {lack}."
-    voters = strongest_voters(query.history, model.forest.votes[query.history, cluster])
+    cluster = int(paths.argmax())
+    votes_for_it = model.forest.votes[query.history, cluster] > 0
+    voters = strongest_voters(query.history, query.vote_shares @ paths * votes_for_it)
     tags = _common_tags(model, item, cluster, voters)
     if given_name := model.given_names.get(cluster):
         taste = f"the taste “{given_name}”" + (f" ({', '.join(tags)})" if tags else "")

@@ -1,0 +1,87 @@
+"""Browse all clusters: a map, and a card for each."""
+
+import math
+
+import streamlit as st
+
+from ecf_app import url
+from ecf_app.figures.cluster_map import cluster_map
+from ecf_app.parts import text
+from ecf_app.parts.charts import show_clickable_chart
+from ecf_app.parts.links import link
+from ecf_app.parts.tables import download
+from ecf_app.session import current_run
+from ecf_core.serving.browse import find_items
+
+CARDS = 12
+ORDERS = {
+    "Largest audience": ("audience", False),
+    "Smallest audience": ("audience", True),
+    "Most members": ("members", False),
+    "Name": ("name", True),
+}
+ALL_TREES = "All trees"
+
+run = current_run()
+text.page_title(
+    "Taste clusters",
+    "Each cluster is a set of items that the same people like, with four tags. Click one to look inside.",
+)
+
+search, twins = url.get("search")[:200], url.choice("twins", [False, True])
+trees = [ALL_TREES, *range(run.forest.trees)]
+tree, order = url.choice("tree", trees), url.choice("order", list(ORDERS))
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    st.text_input(
+        "Search", type="search", placeholder="A tag or a title", **url.tied("search", search, ["page"])
+    )
+    st.selectbox(
+        "Tree",
+        trees,
+        width=120,
+        help="Each tree groups the whole catalogue in its own way.",
+        **url.tied("tree", tree, ["page"]),
+    )
+    st.selectbox("Sort by", list(ORDERS), width=175, **url.tied("order", order, ["page"]))
+    st.toggle(
+        "Near-twins",
+        help="Many clusters nearly repeat another. Off, one card stands for each group.",
+        **url.tied("twins", twins, ["page"]),
+    )
+
+if search.strip() and len(items := find_items(run, search, 4)):
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption("Items:", width="content")
+        for row in items.itertuples():
+            link("item", row.title, item=row.item)
+
+tree = None if tree == ALL_TREES else tree
+everything = run.clusters()
+show_clickable_chart(cluster_map(everything, run.clusters(search, tree)["cluster"]), "A map of all clusters")
+st.caption("Near means similar, size means audience, and colour is the leading tag.")
+
+column, ascending = ORDERS[order]
+found = run.clusters(search, tree, twins).sort_values(column, ascending=ascending, kind="stable")
+if found.empty:
+    st.info("No cluster matches. Try part of a tag or of a well-known title.")
+    st.stop()
+
+pages = math.ceil(len(found) / CARDS)
+page = url.choice("page", range(1, pages + 1))
+group_sizes = everything["group"].value_counts()
+with st.grid(min_column_width=270, key="cards"):
+    for card in found.iloc[(page - 1) * CARDS : page * CARDS].itertuples():
+        facts = [f"Audience {card.audience:,}", text.counted(card.members, "member")]
+        if others := group_sizes[card.group] - 1:
+            facts.append(text.counted(others, "near-twin"))
+        with st.container(border=True, gap="xsmall", height="stretch"):
+            link("cluster", card.name, cluster=card.cluster)
+            text.show(
+                text.chips(card.tags),
+                *map(text.clipped, card.best_known[:4]),
+                text.faint(" · ".join(facts)),
+            )
+with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
+    st.caption(f"{len(found):,} of {text.counted(len(everything), 'cluster')}", width="content")
+    st.pagination(pages, **url.tied("page", page))
+    download(found, "clusters")

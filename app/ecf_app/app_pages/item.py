@@ -1,0 +1,36 @@
+"""One item: its clusters, and the items most like it."""
+
+import streamlit as st
+
+from ecf_app import url
+from ecf_app.parts import text
+from ecf_app.parts.links import go_to, link
+from ecf_app.parts.tables import bar, show_table
+from ecf_app.session import current_run
+
+run = current_run()
+if not (item := url.get("item")):
+    go_to("clusters")
+number = run.data.item_number(item)
+
+link("clusters", "All clusters", "arrow_back")
+fans = text.counted(run.data.popularity[number], "user")
+text.show(
+    text.heading(run.titles[number]), text.chips(run.data.tag_lists[number]), text.faint(f"Liked by {fans}")
+)
+with st.container(horizontal=True):
+    link("try_it", "Recommend from it", "tune", like=item)
+    link("audiences", "Who would like it", "group", of="Item", item=item)
+    link("missing_tags", "Tags it may lack", "sell", item=item, least=0)
+
+clusters = run.clusters_of(item)
+if clusters.empty:
+    st.info("Nobody has liked this item yet, so it is in no cluster. Retrain once it has some likes.")
+    st.stop()
+st.subheader("Similar items", anchor=False)
+similar = run.similar_items(item, 30)
+columns = {"title": "Title", "similarity": bar("Similarity", similar["similarity"]), "tags": "Tags"}
+show_table(similar, "similar-items", columns, opens="item", rows=8)
+st.subheader("Its clusters", anchor=False)
+columns = {"name": "Cluster", "weight": bar("Weight", clusters["weight"]), "tags": "Tags"}
+show_table(clusters, "item-clusters", columns, opens="cluster", rows=8)

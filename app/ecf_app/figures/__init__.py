@@ -1,0 +1,1 @@
+"""Pure functions from tables to Plotly figures. Nothing here imports Streamlit."""

@@ -1,0 +1,41 @@
+"""The router: pages at the top, and the sidebar beside each of them."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from ecf_app import escape
+from ecf_app.parts.links import link
+from ecf_app.parts.welcome import show_welcome
+from ecf_app.session import NoRunError
+from ecf_app.sidebar.job_status import show_job
+from ecf_app.sidebar.retrain import show_retrain
+from ecf_app.sidebar.run_picker import pick_run
+from ecf_core.errors import EcfError, one_line
+
+st.set_page_config("ECF Explorer", ":material/hub:", layout="wide", initial_sidebar_state=270)
+st.html(Path(__file__).with_name("style.css"))
+page = st.navigation(
+    [
+        st.Page("app_pages/clusters.py", title="Clusters", default=True),
+        st.Page("app_pages/why.py", title="Why"),
+        st.Page("app_pages/try_it.py", title="Try it"),
+        st.Page("app_pages/missing_tags.py", title="Missing tags"),
+        st.Page("app_pages/audiences.py", title="Audiences"),
+        st.Page("app_pages/data.py", title="Data"),
+        st.Page("app_pages/cluster.py", title="Cluster", visibility="hidden"),
+        st.Page("app_pages/item.py", title="Item", visibility="hidden"),
+    ],
+    position="top",
+)
+with st.sidebar:
+    pick_run()
+    show_job()
+    show_retrain()
+try:
+    page.run()
+except NoRunError:
+    show_welcome()
+except (EcfError, MemoryError) as error:
+    st.error(escape.markdown(one_line(error)))
+    link("clusters", "Back to the clusters")

@@ -1,0 +1,46 @@
+"""The run that this tab has open."""
+
+from datetime import datetime
+from pathlib import Path
+
+import streamlit as st
+
+from ecf_core.runs.cluster_names import read_names
+from ecf_core.runs.run import Run, load
+
+RUNS_IN_MEMORY = 3
+
+
+class NoRunError(Exception):
+    """There is no run to show."""
+
+
+@st.cache_resource(max_entries=RUNS_IN_MEMORY, show_spinner="Opening the run…")
+def _cached_run(folder: Path, created: datetime) -> Run:
+    """`created` tells a run from a later one of the same name."""
+    return load(folder)
+
+
+def open_run(folder: Path, created: datetime) -> Run:
+    run = _cached_run(folder, created)
+    run.given_names = read_names(folder)
+    return run
+
+
+def set_run(run: Run | None) -> None:
+    st.session_state["open_run"] = run
+
+
+def run_if_any() -> Run | None:
+    return st.session_state.get("open_run")
+
+
+def current_run() -> Run:
+    """For pages that need a run. Without one, the router shows the welcome in their place."""
+    if (run := run_if_any()) is None:
+        raise NoRunError
+    return run
+
+
+def run_name() -> str | None:
+    return run.folder.name if (run := run_if_any()) and run.folder else None

@@ -1,0 +1,1 @@
+"""What stands beside every page: the run, the job and retraining."""

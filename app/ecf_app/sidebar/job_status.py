@@ -1,0 +1,101 @@
+"""The job that is running or has just ended. Its state is on disk, so every tab shows the same."""
+
+import pandas as pd
+import streamlit as st
+
+from ecf_app import escape
+from ecf_app.figures.curves import loss_curve
+from ecf_app.parts.charts import show_chart
+from ecf_app.parts.text import errors_shown
+from ecf_app.sidebar.run_picker import switch_run
+from ecf_core.runs.artifacts import shelf
+from ecf_core.runs.jobs import Job, cancel_job, current_job, dismiss_job, start_job
+from ecf_core.runs.tasks import Task, Train
+
+COMPARED = {"recall@20": "Recall@20", "ndcg@20": "NDCG@20", "hit_rate@10": "Hit rate@10"}
+
+
+def begin(task: Task) -> None:
+    with errors_shown():
+        start_job(task)
+
+
+def is_busy() -> bool:
+    return bool((job := current_job()) and job.status == "running")
+
+
+def show_job() -> None:
+    seen = _state(current_job())
+
+    @st.fragment(run_every=1 if is_busy() else 3)
+    def watch() -> None:
+        job = current_job()
+        if _state(job) != seen:
+            st.rerun()  # the list of runs, and what a page offers, change with the job
+        if job:
+            with st.container(border=True, key="job"):
+                _show_running(job) if job.status == "running" else _show_ended(job)
+
+    watch()
+
+
+@st.fragment(run_every=1)
+def show_progress() -> None:
+    """The bar alone, for a page that is waiting for the job."""
+    if job := current_job():
+        _progress_bar(job)
+
+
+def _state(job: Job | None) -> tuple[int, str] | None:
+    return (job.pid, job.status) if job else None
+
+
+def _progress_bar(job: Job) -> None:
+    left = job.seconds_left
+    wait = (
+        ""
+        if left is None
+        else f", about {left:.0f} s left"
+        if left < 100
+        else f", about {left / 60:.0f} min left"
+    )
+    st.progress(min(job.done / job.total, 1.0) if job.total else 0.0, escape.markdown(job.stage + wait))
+
+
+def _show_running(job: Job) -> None:
+    st.write(f"**{escape.markdown(job.task.title)}**")
+    _progress_bar(job)
+    if len(job.curve) > 1:
+        show_chart(loss_curve(job.curve), "The training loss by epoch")
+    st.button("Cancel", on_click=cancel_job)
+
+
+def _show_ended(job: Job) -> None:
+    st.write(f"**{escape.markdown(job.task.title)}: {job.status}**")
+    if job.status == "failed":
+        st.error(escape.markdown(job.result))
+    elif job.status == "done" and isinstance(job.task, Train):
+        _show_new_run(job.result, job.task.before)
+    elif job.result:
+        st.write(escape.markdown(job.result))
+    st.button("Dismiss", type="tertiary", on_click=dismiss_job)
+
+
+def _show_new_run(name: str, before: str | None) -> None:
+    runs = shelf().runs
+    if name not in runs:
+        return
+    new, old = runs[name], runs.get(before or "")
+    if new.metrics:
+        comparable = old and new.same_test_as(old)
+        rival = (
+            {"Before": old.metrics["ecf"]} if old and comparable else {"Popular": new.metrics["popularity"]}
+        )
+        table = pd.DataFrame({"New": new.metrics["ecf"], **rival}).loc[list(COMPARED)].rename(index=COMPARED)
+        st.table(table.map("{:.3f}".format), border=False)
+        if old and not comparable:
+            st.caption("The run before was not tested on the same likes, so its figures would not compare.")
+    if st.button(f"Open {escape.markdown(name)}", type="primary"):
+        switch_run(name)
+        dismiss_job()
+        st.rerun()

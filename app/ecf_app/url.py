@@ -1,0 +1,42 @@
+"""The address holds each page's state, so that a link restores the view. Its values are never trusted."""
+
+from collections.abc import Callable, Collection, Sequence
+from typing import Any
+
+import streamlit as st
+
+
+def get(name: str, default: str = "") -> str:
+    return st.query_params.get(name, default)
+
+
+def choice(name: str, options: Sequence[Any]) -> Any:
+    """The option that the address names, or else the first."""
+    return next((option for option in options if str(option) == get(name)), options[0])
+
+
+def some(name: str, known: Collection[str]) -> list[str]:
+    """The values of a repeated parameter that are known, each once."""
+    return [value for value in dict.fromkeys(st.query_params.get_all(name)) if value in known]
+
+
+def put(**values: Any) -> None:
+    """An empty value leaves the address."""
+    kept = {name: value for name, value in values.items() if value not in (None, "", [])}
+    for name in values.keys() - kept.keys():
+        st.query_params.pop(name, None)
+    if kept:
+        st.query_params.update(kept)
+
+
+def tied(name: str, value: Any, clears: Sequence[str] = ()) -> dict[str, Any]:
+    """Arguments for a widget that shows `value`, and writes a change to the address under `name`."""
+    return showing(name, value, lambda new: put(**dict.fromkeys(clears), **{name: new}))
+
+
+def showing(name: str, value: Any, on_change: Callable[[Any], None]) -> dict[str, Any]:
+    """Arguments for a widget that shows `value`, and hands a change to `on_change`."""
+    key = f"url-{name}"
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    return {"key": key, "on_change": lambda: on_change(st.session_state[key])}

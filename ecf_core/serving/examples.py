@@ -1,0 +1,44 @@
+"""Ready starting points for someone who does not know the data yet."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ecf_core.serving.model import Model
+from ecf_core.serving.ranking import best_first
+
+READABLE_HISTORY = 30
+USERS_CONSIDERED = 500
+
+
+def varied_clusters(model: Model, count: int) -> dict[str, int]:
+    """By leading tag: clusters with large audiences, no two led by the same tag."""
+    chosen: dict[str, int] = {}
+    for cluster in model.one_of_each_group(best_first(model.atlas["audience"].to_numpy(), len(model.atlas))):
+        if model.forest.labels[cluster] and len(chosen) < count:
+            chosen.setdefault(model.forest.labels[cluster][0], int(cluster))
+    return chosen
+
+
+def example_users(model: Model, count: int = 4) -> dict[str, str]:
+    """By tag: a clear fan of it, among users whose history is short enough to read."""
+    likes = model.data.likes
+    users = best_first(-abs(np.diff(likes.indptr) - READABLE_HISTORY), USERS_CONSIDERED)
+    weights = model.forest.user_weights(likes[users])
+    examples = {}
+    for tag, cluster in varied_clusters(model, count).items():
+        shares = likes[users] @ _has_tag(model, tag) / np.maximum(np.diff(likes.indptr)[users], 1)
+        examples[tag] = model.data.users[users[(weights[:, cluster] * shares).argmax()]]
+    return examples
+
+
+def example_histories(model: Model, count: int = 4) -> dict[str, list[str]]:
+    """By tag: three items that have it and go together."""
+    examples = {}
+    for tag, cluster in varied_clusters(model, count).items():
+        members = model.forest.heaviest_members(cluster, 50)
+        examples[tag] = model.item_ids[members[_has_tag(model, tag)[members] > 0][:3]].tolist()
+    return examples
+
+
+def _has_tag(model: Model, tag: str) -> NDArray[np.floating]:
+    return model.data.item_tags[:, [model.data.tag_number(tag)]].toarray()[:, 0]
