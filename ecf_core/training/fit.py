@@ -6,20 +6,29 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ecf_core.data.dataset import Dataset
+from ecf_core.data.split import hold_out
 from ecf_core.errors import EcfError
 from ecf_core.progress import OnProgress, Progress, silent
 from ecf_core.serving.forest import Forest
 from ecf_core.settings import Settings
 from ecf_core.training.devices import choose_device, memory_advice
 from ecf_core.training.joint import fit_joint
+from ecf_core.training.paper import fit_paper
 
-RECIPES = {"joint": fit_joint}
+VALIDATION_SHARE = 0.1
 
 
 def fit_forest(
-    data: Dataset, likes: csr_array, settings: Settings, on_progress: OnProgress = silent
+    data: Dataset,
+    likes: csr_array,
+    settings: Settings,
+    on_progress: OnProgress = silent,
+    valid: csr_array | None = None,
 ) -> Forest:
-    """Fit on `likes`, some or all of the data's. An item that nobody there likes joins no cluster."""
+    """Fit on `likes`, some or all of the data's. An item that nobody there likes joins no cluster.
+
+    The paper recipe stops early on the `valid` likes. Given none, it sets some of `likes` aside.
+    """
     liked = np.flatnonzero(likes.sum(axis=0))
     if not len(liked):
         raise EcfError("There are no likes to train on. Check the ratings and their threshold.")
@@ -33,11 +42,18 @@ def fit_forest(
             raise _diverged(settings)
         on_progress(progress)
 
-    histories = likes[np.diff(likes.indptr) > 0][:, liked]
+    active = np.diff(likes.indptr) > 0
+    histories, item_tags = likes[active][:, liked], data.item_tags[liked]
+    device = choose_device(settings.device)
     with memory_advice():
-        fitted = RECIPES[settings.recipe](
-            histories, data.item_tags[liked], settings, choose_device(settings.device), watch
-        )
+        if settings.recipe == "joint":
+            fitted = fit_joint(histories, item_tags, settings, device, watch)
+        else:
+            aside = (
+                hold_out(histories, VALIDATION_SHARE, seed=1) if valid is None else valid[active][:, liked]
+            )
+            known = histories - aside if valid is None else histories
+            fitted = fit_paper(known, aside, item_tags, settings, device, watch)
     item_weights, votes = np.zeros((2, len(data.items), settings.trees * clusters), np.float32)
     item_weights[liked], votes[liked] = fitted.item_weights, fitted.votes
     if not (np.isfinite(item_weights).all() and np.isfinite(votes).all()):

@@ -58,6 +58,33 @@ class Pattern:
         return _SampledProduct.apply(self, left, right)
 
 
+class FixedMatrix:
+    """A sparse matrix that is not learned, so its transpose is laid out once for all gradients."""
+
+    def __init__(self, array: csr_array, device: torch.device) -> None:
+        self.array, self.device = array, device
+        self.pattern = Pattern.of(array, device)
+        self.values = torch.tensor(array.data, dtype=torch.float32, device=device)
+
+    @cached_property
+    def transposed(self) -> "FixedMatrix":
+        return FixedMatrix(self.array.T.tocsr(), self.device)
+
+    def __matmul__(self, dense: Tensor) -> Tensor:
+        return _FixedTimesDense.apply(self, dense)
+
+
+class _FixedTimesDense(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, matrix: FixedMatrix, dense: Tensor) -> Tensor:
+        ctx.matrix = matrix
+        return matrix.pattern.times(matrix.values, dense)
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[None, Tensor]:
+        return None, ctx.matrix.transposed @ gradient
+
+
 class _SparseTimesDense(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, pattern: Pattern, values: Tensor, dense: Tensor) -> Tensor:
