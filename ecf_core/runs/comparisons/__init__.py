@@ -1,0 +1,1 @@
+"""Comparisons and sweeps: many models measured on one split, and the stored results."""
