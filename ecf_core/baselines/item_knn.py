@@ -1,12 +1,16 @@
-"""Item kNN: each history item votes for its nearest items, by cosine."""
+"""Item kNN: an item scores its cosines with those of its nearest items that are in the history."""
+
+import numpy as np
 
 from ecf_core.baselines.interface import Baseline, Ladder, Problem, Recommender
-from ecf_core.evaluation.neighbours import item_knn_scorer
+from ecf_core.evaluation.neighbours import cosine, strongest_links
 
 
 def fit(problem: Problem, neighbours: int, shrinkage: float) -> Recommender:
-    problem.require(6 * problem.likes.shape[1] * neighbours)
-    return Recommender(item_knn_scorer(problem.likes, neighbours, shrinkage))
+    likes, n_items = problem.likes, problem.likes.shape[1]
+    problem.require(6 * n_items * neighbours)
+    weights = strongest_links(likes.T.tocsr(), np.arange(n_items), neighbours, cosine(shrinkage)).T.tocsr()
+    return Recommender(lambda users: (likes[users] @ weights).toarray())
 
 
 BASELINE = Baseline(

@@ -6,7 +6,7 @@ import warnings
 
 import typer
 
-from ecf_core.cli import app, audience, browse, check, recommend, tags, train
+from ecf_core.cli import app, audience, browse, check, compare, recommend, tags, train
 from ecf_core.cli.output import say
 from ecf_core.errors import EcfError, one_line
 
@@ -22,6 +22,8 @@ COMMANDS = (
     audience.audience,
     audience.profile,
     browse.runs,
+    compare.compare,
+    compare.sweep,
 )
 
 cli = typer.Typer(

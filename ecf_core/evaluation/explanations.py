@@ -6,7 +6,7 @@ from scipy.sparse import csr_array
 
 from ecf_core.data.dataset import indicator
 from ecf_core.evaluation.accuracy import Scorer
-from ecf_core.evaluation.neighbours import cosine, item_knn_scorer, rule_scorer, strongest_links
+from ecf_core.evaluation.neighbours import cosine, neighbour_scorer, rule_scorer, strongest_links
 from ecf_core.evaluation.rival_clusters import k_means
 from ecf_core.serving.forest import Forest
 from ecf_core.serving.ranking import best_first, in_batches, rule_out
@@ -29,7 +29,7 @@ class Panel:
         self.histories, self.seen = likes[self.users], seen
         self.neighbours_items = strongest_links(likes, self.users, NEAREST_USERS, cosine()) @ likes
         self.proxies = {
-            "knn": self.proxy_lists(item_knn_scorer(likes)),
+            "knn": self.proxy_lists(neighbour_scorer(likes)),
             "rules": self.proxy_lists(rule_scorer(likes)),
         }
 

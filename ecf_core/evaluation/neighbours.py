@@ -32,9 +32,9 @@ def cosine(shrinkage: float = 0) -> Strength:
     return lambda shared, own, other: shared / (np.sqrt(own) * np.sqrt(other) + shrinkage)
 
 
-def item_knn_scorer(likes: csr_array, neighbours: int = NEIGHBOURS, shrinkage: float = 0) -> Scorer:
+def neighbour_scorer(likes: csr_array) -> Scorer:
     """An item's summed cosine with the history items that have it among their nearest."""
-    nearest = strongest_links(likes.T.tocsr(), np.arange(likes.shape[1]), neighbours, cosine(shrinkage))
+    nearest = strongest_links(likes.T.tocsr(), np.arange(likes.shape[1]), NEIGHBOURS, cosine())
     return lambda users: (likes[users] @ nearest).toarray()
 
 

@@ -1,16 +1,20 @@
 """Long pieces of work, described as plain data so that a child process can be handed one."""
 
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
+from ecf_core.data.options import flag
 from ecf_core.errors import EcfError
-from ecf_core.progress import OnProgress, Progress
+from ecf_core.progress import OnProgress, Progress, silent
+from ecf_core.runs.comparisons.plan import QUICK_MODELS, Plan, Value, plan_comparison, plan_sweep
 from ecf_core.settings import Settings
 
 if TYPE_CHECKING:
     from ecf_core.data.dataset import Dataset
+    from ecf_core.runs.comparisons.study import Study
 
 
 class Source(BaseModel, frozen=True, extra="forbid"):
@@ -22,6 +26,17 @@ class Source(BaseModel, frozen=True, extra="forbid"):
     items: Path | None = None
     run: str | None = None
     options: dict[str, Any] = {}
+
+    @property
+    def arguments(self) -> str:
+        """As a command names it, less the folder of a named data set, which differs between machines."""
+        options = {"dataset_name" if key == "name" else key: value for key, value in self.options.items()}
+        given = {"interactions": self.interactions, "items": self.items, "from_run": self.run, **options}
+        words = [self.dataset] if self.dataset else []
+        for key, value in given.items():
+            if value is not None and value is not False:
+                words += [flag(key)] if value is True else [flag(key), str(value)]
+        return shlex.join(words)
 
     def read(self) -> "Dataset":
         import ecf_core as ecf
@@ -92,4 +107,52 @@ class SuggestTags(BaseModel, frozen=True):
         return "The suggestions are on the Missing tags page."
 
 
-Task = Annotated[Train | SuggestTags, Field(discriminator="kind")]
+class _Measure(BaseModel, frozen=True):
+    source: Source
+    seeds: int = 1
+    changes: dict[str, Value] = {}  # to the recipes' own settings
+
+    @property
+    def plan(self) -> Plan:
+        raise NotImplementedError
+
+    def measure(self, on_progress: OnProgress = silent) -> "Study":
+        plan = self.plan
+        on_progress(Progress("Reading the data"))
+        data = self.source.read()
+        from ecf_core.runs.comparisons.carry_out import carry_out  # torch, once the input is known to be good
+
+        return carry_out(plan, data, str(self.changes.get("device", "auto")), on_progress)
+
+    def perform(self, on_progress: OnProgress) -> str:
+        return f"The results for {self.measure(on_progress).dataset} are on the Compare page."
+
+
+class Compare(_Measure, frozen=True):
+    kind: Literal["compare"] = "compare"
+    models: list[str] = list(QUICK_MODELS)
+
+    @property
+    def title(self) -> str:
+        return "Comparing"
+
+    @property
+    def plan(self) -> Plan:
+        return plan_comparison(self.source.arguments, self.models, self.seeds, self.changes)
+
+
+class Sweep(_Measure, frozen=True):
+    kind: Literal["sweep"] = "sweep"
+    recipe: str = "joint"
+    grid: dict[str, list[Value]]
+
+    @property
+    def title(self) -> str:
+        return "Sweeping"
+
+    @property
+    def plan(self) -> Plan:
+        return plan_sweep(self.source.arguments, self.recipe, self.grid, self.seeds, self.changes)
+
+
+Task = Annotated[Train | SuggestTags | Compare | Sweep, Field(discriminator="kind")]

@@ -24,9 +24,9 @@ def test_ease_is_a_ridge_regression_of_each_item_on_the_others():
 
 
 def test_item_knn_keeps_the_nearest_and_shrinks_their_cosines():
-    # User 2 likes only item 0, which has 4 fans and shares 2 with each of items 1 and 2, and 1 with item 3.
-    scores = item_knn.fit(PROBLEM, neighbours=2, shrinkage=1).scores(np.array([2]))
-    np.testing.assert_allclose(scores, [[0, 2 / (8**0.5 + 1), 2 / (8**0.5 + 1), 0]], rtol=1e-6)
+    # User 2 likes only item 0, the nearest to item 1 (2 shared fans of 4 and 2) but not to item 3.
+    scores = item_knn.fit(PROBLEM, neighbours=1, shrinkage=1).scores(np.array([2]))
+    np.testing.assert_allclose(scores[0, [1, 3]], [2 / (8**0.5 + 1), 0], rtol=1e-6)
 
 
 def test_efm_attention_is_0_for_an_unmet_tag_and_otherwise_between_1_and_5():

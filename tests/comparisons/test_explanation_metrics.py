@@ -7,7 +7,7 @@ from ecf_core.evaluation import explanations
 from ecf_core.evaluation.accuracy import forest_scorer
 from ecf_core.evaluation.explanations import Panel, explainability, path_figures, shown_scores
 from ecf_core.evaluation.intervals import group_means, margin
-from ecf_core.evaluation.neighbours import item_knn_scorer, rule_scorer
+from ecf_core.evaluation.neighbours import neighbour_scorer, rule_scorer
 from ecf_core.serving.steering import Steering
 
 
@@ -32,7 +32,7 @@ def test_rules_rank_by_their_best_confidence_and_need_support():
 
 
 def test_fidelity_is_1_for_the_proxy_itself_and_grows_with_depth(planted):
-    figures = Panel(planted.likes, planted.likes).figures(item_knn_scorer(planted.likes))
+    figures = Panel(planted.likes, planted.likes).figures(neighbour_scorer(planted.likes))
     assert figures["fidelity_knn@10"] == 1
     assert figures["fidelity_rules@10"] < figures["fidelity_rules@30"] <= figures["fidelity_rules@50"]
 

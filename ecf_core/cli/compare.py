@@ -1,0 +1,93 @@
+"""`ecf compare` and `ecf sweep`."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from ecf_core.cli.options import Assignments, FormatOption, id_list, key_values, with_source
+from ecf_core.cli.output import Format, print_table, progress_bar, say
+from ecf_core.errors import EcfError
+from ecf_core.progress import Progress
+from ecf_core.runs.comparisons.plan import MODELS, QUICK_MODELS, READY_SWEEPS, Value, ready_sweep
+
+if TYPE_CHECKING:
+    from ecf_core.runs.tasks import Compare, Source, Sweep
+
+Seeds = Annotated[int, Option(metavar="N", help="Train everything this many times.")]
+Device = Annotated[str | None, Option(metavar="auto|cpu|cuda", help="Where to train.")]
+HEADLINE_FIGURES = ("recall@20", "ndcg@20", "mep", "top3_share", "coverage", "overall", "cpu_seconds")
+
+
+@with_source
+def compare(
+    source: "Source",
+    models: Annotated[
+        str, Option(metavar="NAME,NAME", help=f"all, or any of: {', '.join(MODELS)}.")
+    ] = ",".join(QUICK_MODELS),
+    seeds: Seeds = 1,
+    assignments: Assignments = None,
+    device: Device = None,
+    format: FormatOption = "table",
+) -> None:
+    """Tune, train and measure models on one split. Run it again to resume."""
+    from ecf_core.runs.tasks import Compare
+
+    chosen = list(MODELS) if models == "all" else id_list(models) or []
+    _report(Compare(source=source, models=chosen, seeds=seeds, changes=_changes(assignments, device)), format)
+
+
+@with_source
+def sweep(
+    source: "Source",
+    recipe: Annotated[str, Option(metavar="joint|paper", help="How to train.")] = "joint",
+    grid: Annotated[
+        list[str] | None, Option(metavar="KEY=A,B", help="A setting's values; repeat for every combination.")
+    ] = None,
+    ready: Annotated[
+        str | None,
+        Option(metavar="|".join(READY_SWEEPS["paper"]), help="A grid after the paper's Figures 1 and 3."),
+    ] = None,
+    seeds: Seeds = 1,
+    assignments: Assignments = None,
+    device: Device = None,
+    format: FormatOption = "table",
+) -> None:
+    """Measure one recipe over a grid of settings. Run it again to resume."""
+    from ecf_core.runs.tasks import Sweep
+
+    if not (grid or ready):
+        raise EcfError("Say what to vary, such as --grid top_m=3,6,12 or --ready m-n.")
+    values = dict(ready_sweep(recipe, ready)) if ready else {}
+    for name, listed in key_values(grid).items():
+        values[name] = list(id_list(listed) or [])
+    _report(
+        Sweep(source=source, recipe=recipe, grid=values, seeds=seeds, changes=_changes(assignments, device)),
+        format,
+    )
+
+
+def _changes(assignments: list[str] | None, device: str | None) -> dict[str, Value]:
+    return {**key_values(assignments), **({"device": device} if device else {})}
+
+
+def _report(task: "Compare | Sweep", format: Format | None) -> None:
+    from ecf_core.runs.comparisons.store import own_path
+    from ecf_core.runs.comparisons.tables import plan_table
+
+    with progress_bar() as on_progress:
+
+        def show(progress: Progress) -> None:
+            # A log gets a line for each result, and not for each epoch.
+            on_progress(progress if sys.stderr.isatty() else Progress(progress.stage.partition(":")[0]))
+
+        study = task.measure(show)
+    plan = task.plan
+    table = plan_table(study, plan)
+    for row in table[table["note"] != ""].itertuples():
+        say(f"Note: {row.model}: {row.note}")
+    say(f"Measured on {study.summary}, split {study.split}.")
+    say(f"Saved in {own_path(study)}. See the charts with: ecf app")
+    if format == "table":
+        table = table.filter([*(plan.varied or ["model"]), "seeds", *HEADLINE_FIGURES])
+    print_table(table, format or "table")
