@@ -13,7 +13,10 @@ from ecf_app.sidebar.retrain import show_retrain
 from ecf_app.sidebar.run_picker import pick_run
 from ecf_core.errors import EcfError, one_line
 
-st.set_page_config("ECF Explorer", ":material/hub:", layout="wide", initial_sidebar_state=270)
+# A file of our own, because a named icon would be fetched from the internet.
+st.set_page_config(
+    "ECF Explorer", str(Path(__file__).with_name("icon.svg")), layout="wide", initial_sidebar_state=270
+)
 st.html(Path(__file__).with_name("style.css"))
 page = st.navigation(
     [

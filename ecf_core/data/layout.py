@@ -71,6 +71,9 @@ def _find_header(top: list[list[str]], options: ReadOptions) -> tuple[int, list[
 def _to_columns(rows: pa.ListArray, width: int) -> tuple[list[pa.Array], np.ndarray, np.ndarray]:
     """Pads short rows. Also tells which rows have any text, and which have text past the last column."""
     cells = pc.utf8_trim(rows.flatten(), " \t\n\r\xa0\u2009\u202f\u3000\u200b\ufeff\x1a")
+    if pc.any(pc.starts_with(cells, "'")).as_py():
+        # Exports, ours too, put an apostrophe before text that a spreadsheet would run as a formula.
+        cells = pc.replace_substring_regex(cells, r"^'([=+@-])", r"\1")
     offsets = rows.offsets.to_numpy() - rows.offsets[0].as_py()
     starts, ends = offsets[:-1], offsets[1:]
     filled_before = np.concatenate([[0], np.cumsum(pc.binary_length(cells).to_numpy() > 0)])

@@ -15,6 +15,7 @@ _WORDS = dict.fromkeys(["true", "yes", "y", "t", "x"], "1") | dict.fromkeys(["fa
 _IN_THOUSANDS = r"[-+]?\d{1,3}(" + "[.,' ’\xa0\u202f]" + r"\d{3})+([.,]\d+)?"
 _SCALE_TOPS = (1, 5, 10, 100)
 _STRAY_SHARE = 0.01
+_ENOUGH_RATINGS = 100
 
 
 def to_numbers(texts: pd.Index) -> NDArray[np.float64]:
@@ -78,7 +79,9 @@ def _middle_of_scale(ratings: NDArray[np.float64], rows: NDArray[np.intp], where
         return 1, "every rating is 1"
     top = next((top for top in _SCALE_TOPS if rows[ratings > top].sum() <= _STRAY_SHARE * rows.sum()), 0)
     # A mistyped 55 among stars must not move the scale to 100 and turn every like into a dislike.
-    if high > top or (top == 100 and rows[ratings > 10].sum() < rows[ratings <= 10].sum()):
+    # Nor may a scale of 1-3 or 1-7 be taken for a longer one, once there are enough ratings to tell.
+    stops_short = rows.sum() >= _ENOUGH_RATINGS and high <= 0.8 * top
+    if high > top or stops_short or (top == 100 and rows[ratings > 10].sum() < rows[ratings <= 10].sum()):
         raise EcfError(
             f"{where} runs from {low:g} to {high:g}, and its ratings fit no usual scale. "
             "Give the lowest rating that is a like with --min-rating, or pass --value-kind count."

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from ecf_core.errors import EcfError, unknown
+from ecf_core.runs.atomic import recover
 from ecf_core.runs.manifest import Manifest, is_run, read_manifest
 
 # Nothing that could leave the folder, hide in it, or be refused by Windows.
@@ -53,6 +54,7 @@ def free_name(dataset: str) -> str:
 
 
 def shelf() -> Shelf:
+    recover(artifacts_folder())
     runs, faults = {}, {}
     for folder in filter(is_run, sorted(artifacts_folder().glob("[!.]*"))):
         try:

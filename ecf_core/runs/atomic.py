@@ -11,6 +11,8 @@ from filelock import FileLock
 
 from ecf_core.errors import EcfError
 
+_REPLACED = ".saving.replaced."
+
 
 @contextmanager
 def whole_file(path: Path) -> Iterator[Path]:
@@ -28,26 +30,42 @@ def whole_file(path: Path) -> Iterator[Path]:
 @contextmanager
 def whole_folder(path: Path) -> Iterator[Path]:
     """Yields a draft folder, which takes the place of `path` if the block succeeds."""
-    draft, previous = path.with_name(".saving"), path.with_name(f".{path.name}.replaced")
-    with disk_advice(path):
-        path.parent.mkdir(parents=True, exist_ok=True)
-        # One writer at a time, so any draft found here was left by a writer that died.
-        with FileLock(path.with_name(".saving.lock")):
+    draft = path.with_name(".saving")
+    with disk_advice(path), _writer_lock(path.parent):
+        _tidy(path.parent)
+        draft.mkdir()
+        try:
+            yield draft
+            for file in draft.iterdir():
+                _flush(file)
+            if path.exists():
+                path.rename(path.with_name(_REPLACED + path.name))
+            draft.rename(path)
+        finally:
+            _tidy(path.parent)
+
+
+def recover(parent: Path) -> None:
+    """Put back a folder whose writer was killed halfway through replacing it."""
+    if any(parent.glob(f"{_REPLACED}*")):
+        with _writer_lock(parent):
+            _tidy(parent)
+
+
+def _writer_lock(parent: Path) -> FileLock:
+    return FileLock(parent / ".saving.lock")
+
+
+def _tidy(parent: Path) -> None:
+    """Only under the writer's lock, when whatever is half done belongs to nobody."""
+    draft = parent / ".saving"
+    for previous in parent.glob(f"{_REPLACED}*"):
+        original = previous.with_name(previous.name.removeprefix(_REPLACED))
+        if original.exists():
             shutil.rmtree(draft, ignore_errors=True)
-            draft.mkdir()
-            try:
-                yield draft
-                for file in draft.iterdir():
-                    _flush(file)
-                if path.exists():
-                    shutil.rmtree(previous, ignore_errors=True)
-                    path.rename(previous)
-                draft.rename(path)
-            finally:
-                shutil.rmtree(draft, ignore_errors=True)
-                if previous.exists() and not path.exists():
-                    previous.rename(path)
-            shutil.rmtree(previous, ignore_errors=True)
+        # Moved away before it is deleted, so that a half-deleted folder is never put back.
+        previous.rename(draft if original.exists() else original)
+    shutil.rmtree(draft, ignore_errors=True)
 
 
 def _flush(path: Path) -> None:

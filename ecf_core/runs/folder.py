@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from ecf_core.errors import EcfError
-from ecf_core.runs.atomic import whole_folder
+from ecf_core.runs.atomic import recover, whole_folder
 from ecf_core.runs.cluster_names import read_names, write_names
 from ecf_core.runs.data_files import read_data, write_data
 from ecf_core.runs.manifest import MANIFEST, Manifest, damaged, is_run, read_manifest
@@ -48,6 +48,7 @@ def check_destination(folder: Path, overwrite: bool) -> None:
 
 def read_run(folder: Path) -> dict[str, Any]:
     """The fields of a Run."""
+    recover(folder.parent)
     manifest = read_manifest(folder)
     for name, checksum in manifest.checksums.items():
         if not (folder / name).is_file() or _checksum(folder / name) != checksum:

@@ -78,7 +78,8 @@ class TagDecisions:
         table = pd.DataFrame({"item": data.items, "title": data.titles, "tags": data.tag_lists})
         if data.other_columns is None:
             return table
-        return table.join(data.other_columns.reset_index(drop=True), rsuffix=" (original)")
+        others = data.other_columns.rename(columns={name: f"{name} (original)" for name in table})
+        return pd.concat([table, others.reset_index(drop=True)], axis=1)
 
     def _checked(self, pairs: Pairs) -> list[tuple[str, str]]:
         data = self.data

@@ -14,7 +14,7 @@ SEARCHED_MEMBERS = 20
 
 def overview(model: Model, search: str = "", tree: int | None = None, twins: bool = True) -> pd.DataFrame:
     """Clusters that have members, largest audience first. Without `twins`, one stands for each group."""
-    table = model.atlas.assign(name=model.names)
+    table = model.atlas.assign(name=model.names, theme=model.themes)
     keep = model.forest.sizes > 0
     if tree is not None:
         if not 0 <= tree < model.forest.trees:
@@ -25,6 +25,11 @@ def overview(model: Model, search: str = "", tree: int | None = None, twins: boo
     order = best_first(table["audience"].to_numpy(), len(table))
     order = order[keep[order]]
     return table.iloc[order if twins else model.one_of_each_group(order)].reset_index(drop=True)
+
+
+def varied(clusters: pd.DataFrame) -> pd.DataFrame:
+    """An overview with the themes taking turns, so that the most popular one does not fill the top."""
+    return clusters.iloc[np.argsort(clusters.groupby("theme").cumcount().to_numpy(), kind="stable")]
 
 
 def members(model: Model, cluster: int) -> pd.DataFrame:

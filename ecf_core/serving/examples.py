@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from ecf_core.serving.browse import overview
 from ecf_core.serving.model import Model
 from ecf_core.serving.ranking import best_first
 
@@ -11,12 +12,9 @@ USERS_CONSIDERED = 500
 
 
 def varied_clusters(model: Model, count: int) -> dict[str, int]:
-    """By leading tag: clusters with large audiences, no two led by the same tag."""
-    chosen: dict[str, int] = {}
-    for cluster in model.one_of_each_group(best_first(model.atlas["audience"].to_numpy(), len(model.atlas))):
-        if model.forest.labels[cluster] and len(chosen) < count:
-            chosen.setdefault(model.forest.labels[cluster][0], int(cluster))
-    return chosen
+    """By theme: its cluster with the largest audience."""
+    clusters = overview(model).query("theme != ''").drop_duplicates("theme").head(count)
+    return dict(zip(clusters["theme"], clusters["cluster"], strict=True))
 
 
 def example_users(model: Model, count: int = 4) -> dict[str, str]:

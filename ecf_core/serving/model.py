@@ -1,5 +1,6 @@
 """A forest together with the ids, titles and names that people know things by."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -14,6 +15,7 @@ from ecf_core.serving.forest import Forest
 from ecf_core.serving.ranking import popularity_keys
 
 MOMENT_SAMPLE = 20_000
+THEMES = 10
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -42,6 +44,16 @@ class Model:
     def groups(self) -> NDArray[np.intp]:
         """For each cluster, the one that leads its group of near-twins."""
         return self.atlas["group"].to_numpy()
+
+    @cached_property
+    def themes(self) -> list[str]:
+        """Each cluster's best tag among a few that together cover most clusters; empty if it has none."""
+        chosen, uncovered = set(), [label[:2] for label in self.forest.labels if label]
+        while uncovered and len(chosen) < THEMES:
+            tag = Counter(tag for tags in uncovered for tag in tags).most_common(1)[0][0]
+            chosen.add(tag)
+            uncovered = [tags for tags in uncovered if tag not in tags]
+        return [next((tag for tag in label if tag in chosen), "") for label in self.forest.labels]
 
     @cached_property
     def fallback_keys(self) -> NDArray[np.float64]:

@@ -46,7 +46,8 @@ def evidence_sentences(model: Model, evidence: pd.DataFrame) -> list[str]:
     ):
         places = [f"{share:.0%} of “{names[c]}”" for c, share in zip(clusters[:2], shares, strict=False)]
         sentences.append(
-            f"On fellow members {quoted_titles(model, fellows[:3])}; by weight, on {listed(places)}."
+            f"Fellow members with this tag: {quoted_titles(model, fellows[:3])}. "
+            f"By weight, it is on {listed(places)}."
             if places
             else "No fellow member has it: this rests on the item's title, fans and other tags."
         )

@@ -27,8 +27,13 @@ def show_users(users: pd.DataFrame, score_label: str) -> None:
     if users.empty:
         st.info("No user is drawn to this. Try another.")
         return
-    columns = {"user": "User", "score": bar(score_label, users["score"]), "likes": "Likes", "reason": "Why"}
-    show_table(users, "audience", columns, opens="user", rows=12)
+    columns = {
+        "user": column_config.TextColumn("User", width=70),
+        "score": bar(score_label, users["score"]),
+        "likes": column_config.NumberColumn("Likes", width=55),
+        "reason": column_config.TextColumn("Why", width=620),
+    }
+    show_table(users, "audience", columns, opens="user", rows=9, lines=2)
 
 
 run = current_run()

@@ -11,14 +11,15 @@ from ecf_app.parts.charts import show_clickable_chart
 from ecf_app.parts.links import link
 from ecf_app.parts.tables import download
 from ecf_app.session import current_run
-from ecf_core.serving.browse import find_items
+from ecf_core.serving.browse import find_items, varied
 
 CARDS = 12
 ORDERS = {
-    "Largest audience": ("audience", False),
-    "Smallest audience": ("audience", True),
-    "Most members": ("members", False),
-    "Name": ("name", True),
+    "Variety": varied,
+    "Largest audience": lambda table: table,
+    "Smallest audience": lambda table: table[::-1],
+    "Most members": lambda table: table.sort_values("members", ascending=False, kind="stable"),
+    "Name": lambda table: table.sort_values("name", key=lambda names: names.str.casefold()),
 }
 ALL_TREES = "All trees"
 
@@ -58,10 +59,9 @@ if search.strip() and len(items := find_items(run, search, 4)):
 tree = None if tree == ALL_TREES else tree
 everything = run.clusters()
 show_clickable_chart(cluster_map(everything, run.clusters(search, tree)["cluster"]), "A map of all clusters")
-st.caption("Near means similar, size means audience, and colour is the leading tag.")
+st.caption("Near means similar, size means audience, and colour is one of its tags.")
 
-column, ascending = ORDERS[order]
-found = run.clusters(search, tree, twins).sort_values(column, ascending=ascending, kind="stable")
+found = ORDERS[order](run.clusters(search, tree, twins))
 if found.empty:
     st.info("No cluster matches. Try part of a tag or of a well-known title.")
     st.stop()

@@ -11,9 +11,8 @@ OTHER = ""
 
 
 def cluster_map(clusters: pd.DataFrame, lit: pd.Series) -> go.Figure:
-    """Coloured by leading tag. Clusters whose numbers are not in `lit` are faded."""
-    leading = clusters["tags"].map(lambda tags: tags[0] if tags else OTHER)
-    by_audience = clusters["audience"].groupby(leading).sum().drop(OTHER, errors="ignore")
+    """Coloured by theme. Clusters whose numbers are not in `lit` are faded."""
+    by_audience = clusters.groupby("theme")["audience"].sum().drop(OTHER, errors="ignore")
     colours = dict(zip(by_audience.nlargest(len(SERIES)).index, SERIES, strict=False))
     points = clusters.assign(
         size=5 + 21 * np.sqrt(clusters["audience"] / max(clusters["audience"].max(), 1)),
@@ -25,7 +24,6 @@ def cluster_map(clusters: pd.DataFrame, lit: pd.Series) -> go.Figure:
             )
         ],
     )
-    series = leading.where(leading.isin(colours), OTHER)
     traces = [
         go.Scatter(
             x=rows["x"],
@@ -38,7 +36,7 @@ def cluster_map(clusters: pd.DataFrame, lit: pd.Series) -> go.Figure:
             hoverinfo="text",
         )
         for tag, colour in (colours | {OTHER: GREY}).items()
-        if len(rows := points[series == tag])
+        if len(rows := points[points["theme"] == tag])
     ]
     legend = {"orientation": "h", "yanchor": "top", "y": 0, "itemsizing": "constant"}
     return framed(traces, 390, xaxis={"visible": False}, yaxis={"visible": False}, legend=legend)

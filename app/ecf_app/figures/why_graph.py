@@ -68,7 +68,7 @@ def why_graph(explanation: Explanation) -> go.Figure:
         outer, hub = (end, start) if start == "user" else (start, end)
         (x0, y0), (x1, y1) = places[outer], places[hub]
         # Level beside the outer node, so that the number sits on a flat stretch and no line crosses a name.
-        bend = x0 + 0.7 * (x1 - x0)
+        bend = x0 + 0.78 * (x1 - x0)
         colour = AGAINST if edge["weight"] < 0 else graph.nodes[outer]["colour"]
         line = {"width": 1 + 8 * abs(edge["weight"]) / heaviest, "color": colour}
         traces.append(

@@ -27,10 +27,14 @@ def show_data_report(data: Dataset) -> None:
     with st.grid(2, min_column_width=340, gap="medium"):
         with st.container():
             st.subheader("Left after each step", anchor=False)
+            counts = {
+                name: st.column_config.NumberColumn(name.capitalize(), format="localized")
+                for name in ("rows", "users", "items")
+            }
             show_table(
                 steps_table(data),
                 "reading-steps",
-                {"step": "Step", "rows": "Rows", "users": "Users", "items": "Items"},
+                {"step": "Step"} | counts,
             )
         with st.container():
             st.subheader("Commonest tags", anchor=False)

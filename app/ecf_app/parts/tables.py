@@ -12,6 +12,7 @@ from ecf_core.spreadsheet import to_csv
 
 PAGE_OF = {"item": "item", "cluster": "cluster", "user": "why"}
 ROW_HEIGHT = 33
+LINE_HEIGHT = 28
 
 
 def download(
@@ -31,12 +32,19 @@ def download(
 
 
 def show_table(
-    table: pd.DataFrame, name: str, columns: dict[str, Any], opens: str | None = None, rows: int = 10
+    table: pd.DataFrame,
+    name: str,
+    columns: dict[str, Any],
+    opens: str | None = None,
+    rows: int = 10,
+    lines: int = 1,
 ) -> None:
     """Shows `columns`, and downloads all. A click on a row opens its item, cluster or user: `opens`."""
+    row_height = ROW_HEIGHT + LINE_HEIGHT * (lines - 1)
     event: Any = st.dataframe(
         table,
-        height=ROW_HEIGHT * (min(max(len(table), 1), rows) + 1) + 2,
+        height=ROW_HEIGHT + row_height * min(max(len(table), 1), rows) + 2,
+        row_height=row_height,
         hide_index=True,
         column_order=list(columns),
         column_config=columns,

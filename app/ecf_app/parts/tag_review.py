@@ -60,7 +60,7 @@ def show_suggestions(run: Run, rows: pd.DataFrame) -> None:
                 link("item", row.title, item=row.item)
                 text.show(
                     text.strong(f"Add {row.tag}", f"{row.confidence:.0%} sure"),
-                    text.faint(f"Has {has}."),
+                    text.faint(f"Has now: {has}."),
                     text.faint(row.evidence),
                 )
             _decide_button("Accept", decisions.accept, [(row.item, row.tag)])

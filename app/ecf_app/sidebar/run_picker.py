@@ -19,7 +19,7 @@ def pick_run() -> None:
     runs, faults = shelf()
     wanted = url.get("run") or session.run_name()
     if wanted and wanted not in runs and wanted not in faults:
-        st.warning(escape.markdown(f"There is no longer a run called {wanted[:80]!r}."))
+        st.warning(escape.markdown(f"There is no run called {wanted[:80]!r}."))
     for fault in faults.values():
         st.warning(escape.markdown(fault))
     session.set_run(None)

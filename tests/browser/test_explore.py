@@ -1,0 +1,136 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+import ecf_core as ecf
+
+
+@pytest.fixture
+def records(artifacts):
+    return ecf.load(artifacts / "records")
+
+
+def test_search_filter_and_sort_the_cards_and_restore_them_from_the_link(visit, records):
+    tab = visit()
+    cards = tab.page.locator(".st-key-cards a")
+    expect(cards).to_have_count(min(len(records.clusters(twins=False)), 12))
+    tab.fill("Search", "jazz")
+    tab.page.get_by_text("Near-twins").first.click()
+    tab.settle()
+    tab.choose("Tree", "1")
+    tab.choose("Sort by", "Name")
+    expected = sorted(records.clusters("jazz", tree=1)["name"], key=str.casefold)
+    expect(cards).to_have_text(expected)
+    tab.page.reload()
+    expect(cards).to_have_text(expected)
+    assert tab.download("clusters")["name"].tolist() == expected
+    tab.fill("Search", "no such thing")
+    expect(tab.main).to_contain_text("No cluster matches")
+
+
+def test_from_the_map_to_a_cluster_to_an_item_and_back(visit, records):
+    tab = visit()
+    tab.click_point(tab.main.locator(".scatterlayer .point").last)
+    expect(tab.main).to_contain_text("How well the tags fit")
+    cluster = int(re.search(r"cluster=(\d+)", tab.page.url)[1])
+    expect(tab.main.locator("h1")).to_have_text(records.names[cluster])
+    members = records.members(cluster)
+    assert tab.download("members")["item"].tolist() == members["item"].tolist()
+    tab.click_first_row("members")
+    expect(tab.main.locator("h1")).to_have_text(members["title"][0])
+    assert tab.download("similar-items")["item"][0] == records.similar_items(members["item"][0])["item"][0]
+    tab.page.go_back()
+    expect(tab.main.locator("h1")).to_have_text(records.names[cluster])
+
+
+def test_a_new_name_shows_on_the_cluster_its_card_and_the_graph(visit, records):
+    cluster = records.explain("u1", records.recommend("u1")["item"][0]).paths["cluster"][0]
+    tab = visit(f"cluster?cluster={cluster}")
+    tab.press("Rename")
+    tab.page.get_by_placeholder("Empty for the automatic name").fill("Late night")
+    tab.press("Save")
+    expect(tab.main.locator("h1")).to_have_text("Late night")
+    expect(visit("?search=late").page.locator(".st-key-cards a")).to_have_text(["Late night"])
+    expect(visit("why?user=u1").main.locator(".js-plotly-plot")).to_contain_text("Late night")
+
+
+def test_why_shows_the_served_list_and_a_graph_that_leads_to_the_cluster(visit, records):
+    tab = visit("why")
+    tab.choose("User", "User u12 ")
+    listed = records.recommend("u12")
+    for row in listed.itertuples():
+        expect(tab.page.locator(f".st-key-recommendation-{row.rank}")).to_contain_text(row.reason)
+    third = tab.page.locator(".st-key-recommendation-3")
+    tab.press("Show why", third)
+    tab.page.reload()
+    shown = re.search(r"score ([\d.]+)", third.locator(".annotation", has_text="score").text_content())[1]
+    assert float(shown) == pytest.approx(listed["score"][2], rel=0.006)
+    paths = records.explain("u12", listed["item"][2]).paths
+    tab.press("paths")
+    assert tab.download("paths")["name"].tolist() == paths["name"].tolist()
+    tab.click_point(third.locator(".scatterlayer .point").nth(6))  # after the user, the item and four likes
+    expect(tab.main.locator("h1")).to_have_text(paths["name"][0])
+
+
+def test_examples_history_playlists_and_why_not(visit, records):
+    tab = visit("why")
+    tab.press("Random")
+    assert "user=u" in tab.page.url
+    tab.press(" fan")
+    user = re.search(r"user=(\w+)", tab.page.url)[1]
+    tab.press("History and tastes")
+    assert len(tab.download("history")) == records.data.likes[[records.data.user_number(user)]].nnz
+    expect(tab.main).to_contain_text(records.profile(user).clusters["name"][0])
+    tab.press("Playlists")
+    assert tab.download("playlists")["item"].tolist() == records.playlists(user)["item"].tolist()
+    tab.press("Why not")
+    last = records.recommend(user, k=120).iloc[-1]
+    tab.choose("Why not this one?", last["title"])
+    asked = records.explain(user, re.search(r"item=([\w-]+)", tab.page.url)[1])
+    expect(tab.main).to_contain_text(f"ranked {asked.rank} of 120")
+    assert tab.download("lacking-clusters")["name"].tolist() == asked.lacking["name"].tolist()
+
+
+def test_try_it_steers_beside_the_original(visit, records):
+    tab = visit("try_it")
+    tab.choose("Titles you like", "Record 119")
+    tab.choose("Titles you like", "Record 59")
+    history = ["opera-19", "metal-19"]
+
+    def shows(side, **steering):
+        titles = records.recommend(history=history, steering=ecf.Steering(twins=True, **steering))["title"]
+        expect(tab.page.locator(f".st-key-{side} strong")).to_have_text(titles.tolist())
+
+    shows("original")
+    tab.press("Off", tab.page.locator(".st-key-tastes"))
+    off = {int(re.search(r"steer=(\d+)", tab.page.url)[1]): 0}
+    shows("steered", clusters=off)
+    expect(tab.page.locator(".st-key-steered")).to_contain_text("new")
+    tab.press("Reset steering")
+    tab.choose("Ignore a like", "Record 59")
+    tab.choose("Exclude a tag", "calm")
+    tab.choose("Require a tag", "opera")
+    tab.page.reload()
+    shows("steered", drop=["metal-19"], exclude_tags=["calm"], require_tags=["opera"])
+    shows("original")
+
+
+def test_audiences_look_alikes_and_profiles(visit, records):
+    tab = visit("audiences")
+    tab.press("Tag", tab.main)
+    tab.choose("Tag", "soul")
+    users = records.audience(tag="soul", k=100)["user"].tolist()
+    assert tab.download("audience")["user"].tolist() == users
+    tab.press("Look-alikes")
+    tab.choose("Seed users", "User u12 ")
+    tab.press("Paste a list")
+    tab.fill("One id on each line", "u3\nu4\n")
+    expect(tab.main).to_contain_text("What sets 3 seed users apart")
+    found = records.look_alikes(["u12", "u3", "u4"], 100).users["user"].tolist()
+    assert tab.download("audience")["user"].tolist() == found
+    tab.press("Profiles")
+    assert tab.download("tag-features").shape == (240, 11)
+    tab.go("audiences?of=Tag&tag=soul")
+    tab.click_first_row("audience")
+    expect(tab.page).to_have_url(re.compile(f"why.*user={users[0]}"))

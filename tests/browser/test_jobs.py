@@ -1,0 +1,125 @@
+import shutil
+
+from playwright.sync_api import expect
+
+import ecf_core as ecf
+from ecf_core.runs.artifacts import shelf
+from ecf_core.runs.jobs import cancel_job, current_job
+from tests.browser.driver import serving
+from tests.made_up import planted_tables
+
+LONG_WAIT_MS = 240_000
+
+
+def job(tab):
+    return tab.page.locator(".st-key-job")
+
+
+def start_endless(tab):
+    tab.press("Retrain")
+    tab.fill("Trees", "40")
+    tab.press("Advanced")
+    tab.fill("Epochs", "1000")
+    tab.page.get_by_role("button", name="Train", exact=True).click()
+    expect(job(tab)).to_contain_text(" left")
+
+
+def test_retrain_compare_and_open(visit, artifacts):
+    tab = visit()
+    tab.press("Retrain")
+    tab.fill("Trees", "0")
+    tab.page.get_by_role("button", name="Train", exact=True).click()
+    expect(tab.sidebar).to_contain_text("trees should be greater")
+    tab.fill("Trees", "2")
+    tab.page.get_by_role("button", name="Train", exact=True).click()
+    expect(job(tab)).to_contain_text("Training: done")
+    new, old = (shelf().runs[name].metrics["ecf"]["ndcg@20"] for name in ("records-2", "records"))
+    expect(job(tab).locator("tr", has_text="NDCG@20")).to_contain_text(f"{new:.3f}{old:.3f}")
+    tab.press("Open records-2")
+    expect(tab.main).to_contain_text("of 16 clusters")
+    tab.choose("Run", "odd")
+    expect(tab.main).to_contain_text("of 24 clusters")
+
+
+def test_a_job_outlives_other_clicks_and_a_reload_shows_in_a_second_tab_and_cancels(visit):
+    tab = visit()
+    start_endless(tab)
+    tab.fill("Search", "jazz")
+    tab.page.reload()
+    expect(job(tab).locator(".js-plotly-plot")).to_be_visible()
+    other = visit("why")
+    other.press("Retrain")
+    expect(other.page.get_by_role("button", name="Train", exact=True)).to_be_disabled()
+    other.press("Cancel")
+    expect(job(tab)).to_contain_text("Training: cancelled")
+    assert set(shelf().runs) == {"records", "odd"} and not current_job().process()
+
+
+def test_a_killed_job_says_why(visit):
+    tab = visit()
+    start_endless(tab)
+    current_job().process().kill()
+    expect(job(tab)).to_contain_text("It was killed")
+    tab.press("Dismiss")
+    expect(job(tab)).to_have_count(0)
+
+
+def test_review_missing_tags_and_retrain_with_them(visit, artifacts):
+    tab = visit("missing_tags?least=0")
+    tab.press("Find missing tags")
+    expect(tab.main).to_contain_text("In a test on this data")
+    run = ecf.load(artifacts / "records")
+    first, second = run.missing_tags()[:2].itertuples()
+    top = tab.page.locator(".st-key-suggestion-0")
+    expect(top).to_contain_text(first.evidence)
+    tab.press("Accept", top)
+    expect(top).to_contain_text(second.evidence)
+    tab.choose("Tag", "opera")
+    count = len(run.missing_tags(tag="opera"))
+    tab.press(f"Reject all {count}")
+    expect(tab.main).to_contain_text(f"1 accepted, {count} rejected")
+    tab.press("Undo")
+    expect(tab.main).to_contain_text("1 accepted, 0 rejected")
+    tab.press("Decisions")
+    assert first.tag in tab.download("corrected-items").set_index("item")["tags"][first.item].split("|")
+    tab.press("Retrain with accepted tags")
+    expect(job(tab)).to_contain_text("Training: done")
+    assert ecf.load(artifacts / "records-2").data.item_tags.nnz == run.data.item_tags.nnz + 1
+
+
+def test_upload_choose_a_column_and_train(visit, artifacts, tmp_path):
+    for name in ("records", "odd"):
+        shutil.rmtree(artifacts / name)
+    likes, items = planted_tables(users=60, per_style=12)
+    likes.loc[3, "item"] = ""
+    likes.rename(columns={"user": "who"}).to_csv(tmp_path / "shop.csv", sep=";", index=False)
+    items.to_excel(tmp_path / "items.xlsx", index=False)
+    tab = visit()
+    tab.follow("Upload your own files")
+    for place, name in enumerate(["shop.csv", "items.xlsx"]):
+        tab.page.locator("input[type=file]").nth(place).set_input_files(tmp_path / name)
+        tab.settle()
+    expect(tab.main).to_contain_text("no column that looks like user ids")
+    tab.choose("User column", "who")
+    expect(tab.main).to_contain_text("shop.csv: 1 row: no item id (line 5)")
+    tab.press("Train on these files")
+    expect(job(tab)).to_contain_text("Training: done")
+    tab.follow("Clusters")
+    expect(tab.main.locator("h1")).to_have_text("Taste clusters")
+    assert shelf().runs["shop"].counts["likes"] == len(likes) - 1
+
+
+def test_a_first_start_trains_the_demo_and_opens_real_films(visit, tmp_path, monkeypatch):
+    monkeypatch.setenv("ECF_ARTIFACTS", str(tmp_path))
+    with serving(tmp_path) as fresh:
+        try:
+            tab = visit(on=fresh)
+            expect(tab.main.get_by_role("progressbar")).to_be_visible()
+            expect(tab.main.locator("h1")).to_have_text("Taste clusters", timeout=LONG_WAIT_MS)
+            tab.fill("Search", "Toy Story")
+            expect(tab.page.locator(".st-key-cards")).to_contain_text("Animation")
+            tab.follow("Why")
+            expect(tab.main.locator(".js-plotly-plot")).to_contain_text("score")
+            assert not tab.close()
+        finally:
+            cancel_job()
