@@ -20,13 +20,14 @@ def some(name: str, known: Collection[str]) -> list[str]:
     return [value for value in dict.fromkeys(st.query_params.get_all(name)) if value in known]
 
 
+def everything() -> dict[str, Any]:
+    return {name: st.query_params.get_all(name) for name in st.query_params}
+
+
 def put(**values: Any) -> None:
-    """An empty value leaves the address."""
-    kept = {name: value for name, value in values.items() if value not in (None, "", [])}
-    for name in values.keys() - kept.keys():
-        st.query_params.pop(name, None)
-    if kept:
-        st.query_params.update(kept)
+    """One step in the browser's history. An empty value leaves the address."""
+    merged = everything() | values
+    st.query_params.from_dict({name: value for name, value in merged.items() if value not in (None, "", [])})
 
 
 def tied(name: str, value: Any, clears: Sequence[str] = ()) -> dict[str, Any]:

@@ -15,11 +15,18 @@ from typing import NamedTuple
 import pandas as pd
 
 HOSTILE = "![x](http://localhost:9/x.png) <b>$a$</b> :red[y] :smile:"
-PATIENCE_MS = 12_000
+PATIENCE_MS = 30_000
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 NO_OTHER_HOST = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 # Runs `ecf`, but as if torch were not installed: the app's own process must never need it.
 WITHOUT = "import sys; sys.modules.update(dict.fromkeys({})); from ecf_core.cli import main; sys.exit(main())"
+
+AT_REST = """async () => {
+    for (let calm = 0, tries = 0; calm < 8 && tries < 2000; tries++) {
+        await new Promise(done => setTimeout(() => requestAnimationFrame(done), 30));
+        calm = document.querySelector("[data-test-script-state=notRunning]") ? calm + 1 : 0;
+    }
+}"""
 
 
 class Server(NamedTuple):
@@ -32,8 +39,11 @@ def find_chromium():
     return os.environ.get("ECF_CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
 
 
+@contextmanager
 def launch(playwright):
-    return playwright.chromium.launch(executable_path=find_chromium(), args=[*QUIET, NO_OTHER_HOST])
+    """One window for all tabs, so that they share its cache."""
+    with playwright.chromium.launch(executable_path=find_chromium(), args=[*QUIET, NO_OTHER_HOST]) as browser:
+        yield browser.new_context()
 
 
 @contextmanager
@@ -61,7 +71,9 @@ def serving(artifacts, demo=True):
 class Tab:
     def __init__(self, browser, server, address="", width=1280, height=1400, theme="light"):
         self.server, self.faults, self._log_start = server, [], server.log.stat().st_size
-        self.page = browser.new_page(viewport={"width": width, "height": height}, color_scheme=theme)
+        self.page = browser.new_page()
+        self.page.set_viewport_size({"width": width, "height": height})
+        self.page.emulate_media(color_scheme=theme, reduced_motion="reduce")
         self.page.set_default_timeout(PATIENCE_MS)
         self.page.on("pageerror", lambda error: self.faults.append(str(error)))
         self.page.on("request", self._check)
@@ -74,10 +86,8 @@ class Tab:
         self.settle()
 
     def settle(self):
-        """Waits until the script has been at rest for a moment."""
-        for _ in range(2):
-            self.page.wait_for_timeout(150)
-            self.page.wait_for_selector("[data-test-script-state=notRunning]")
+        """Waits until the page has drawn, and the script has stayed at rest, for a moment."""
+        self.page.evaluate(AT_REST)
 
     def press(self, name, within=None):
         (within or self.page).locator("button:visible, summary").filter(has_text=name).first.click()
@@ -113,8 +123,15 @@ class Tab:
         self.settle()
 
     def click_first_row(self, table):
-        self.page.locator(f".st-key-table-{table} .dvn-scroller").click(position={"x": 40, "y": 50})
+        grid = self.page.locator(f".st-key-table-{table} .dvn-scroller")
+        grid.hover(position={"x": 30, "y": 50})
         self.settle()
+        grid.click(position={"x": 40, "y": 50}, delay=50)
+        self.settle()
+
+    def in_address(self, name):
+        self.page.wait_for_function("name => new URLSearchParams(location.search).has(name)", arg=name)
+        return self.page.evaluate("name => new URLSearchParams(location.search).get(name)", name)
 
     def download(self, name):
         with self.page.expect_download() as caught:

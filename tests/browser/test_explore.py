@@ -33,7 +33,7 @@ def test_from_the_map_to_a_cluster_to_an_item_and_back(visit, records):
     tab = visit()
     tab.click_point(tab.main.locator(".scatterlayer .point").last)
     expect(tab.main).to_contain_text("How well the tags fit")
-    cluster = int(re.search(r"cluster=(\d+)", tab.page.url)[1])
+    cluster = int(tab.in_address("cluster"))
     expect(tab.main.locator("h1")).to_have_text(records.names[cluster])
     members = records.members(cluster)
     assert tab.download("members")["item"].tolist() == members["item"].tolist()
@@ -51,8 +51,10 @@ def test_a_new_name_shows_on_the_cluster_its_card_and_the_graph(visit, records):
     tab.page.get_by_placeholder("Empty for the automatic name").fill("Late night")
     tab.press("Save")
     expect(tab.main.locator("h1")).to_have_text("Late night")
-    expect(visit("?search=late").page.locator(".st-key-cards a")).to_have_text(["Late night"])
-    expect(visit("why?user=u1").main.locator(".js-plotly-plot")).to_contain_text("Late night")
+    tab.go("?search=late")
+    expect(tab.page.locator(".st-key-cards a")).to_have_text(["Late night"])
+    tab.go("why?user=u1")
+    expect(tab.main.locator(".js-plotly-plot")).to_contain_text("Late night")
 
 
 def test_why_shows_the_served_list_and_a_graph_that_leads_to_the_cluster(visit, records):
@@ -76,9 +78,9 @@ def test_why_shows_the_served_list_and_a_graph_that_leads_to_the_cluster(visit, 
 def test_examples_history_playlists_and_why_not(visit, records):
     tab = visit("why")
     tab.press("Random")
-    assert "user=u" in tab.page.url
+    assert tab.in_address("user") in records.data.users
     tab.press(" fan")
-    user = re.search(r"user=(\w+)", tab.page.url)[1]
+    user = tab.in_address("user")
     tab.press("History and tastes")
     assert len(tab.download("history")) == records.data.likes[[records.data.user_number(user)]].nnz
     expect(tab.main).to_contain_text(records.profile(user).clusters["name"][0])
@@ -87,7 +89,7 @@ def test_examples_history_playlists_and_why_not(visit, records):
     tab.press("Why not")
     last = records.recommend(user, k=120).iloc[-1]
     tab.choose("Why not this one?", last["title"])
-    asked = records.explain(user, re.search(r"item=([\w-]+)", tab.page.url)[1])
+    asked = records.explain(user, tab.in_address("item"))
     expect(tab.main).to_contain_text(f"ranked {asked.rank} of 120")
     assert tab.download("lacking-clusters")["name"].tolist() == asked.lacking["name"].tolist()
 
@@ -104,7 +106,7 @@ def test_try_it_steers_beside_the_original(visit, records):
 
     shows("original")
     tab.press("Off", tab.page.locator(".st-key-tastes"))
-    off = {int(re.search(r"steer=(\d+)", tab.page.url)[1]): 0}
+    off = {int(tab.in_address("steer").removesuffix("=Off")): 0}
     shows("steered", clusters=off)
     expect(tab.page.locator(".st-key-steered")).to_contain_text("new")
     tab.press("Reset steering")

@@ -4,7 +4,7 @@ from typing import Any, NoReturn
 
 import streamlit as st
 
-from ecf_app import escape
+from ecf_app import escape, url
 from ecf_app.session import run_name
 
 
@@ -16,7 +16,8 @@ def link(page: str, label: str, icon: str | None = None, **state: Any) -> None:
 
 
 def go_to(page: str, **state: Any) -> NoReturn:
-    st.switch_page(f"app_pages/{page}.py", query_params=_address(state))
+    # Streamlit changes the address before the page, and Back stops there, so this page's state must stay.
+    st.switch_page(f"app_pages/{page}.py", query_params=url.everything() | _address(state))
 
 
 def _address(state: dict[str, Any]) -> dict[str, Any]:
