@@ -36,7 +36,7 @@ class Problem:
 
     @cached_property
     def judge(self) -> Judge:
-        return validation_judge(self.likes, self.valid, "ndcg@20")
+        return validation_judge(self.likes, self.valid, "ndcg")
 
     def generator(self) -> torch.Generator:
         return torch.Generator(self.device).manual_seed(self.seed)

@@ -1,18 +1,21 @@
 """The training loop of every model that stops on validation likes."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
 import torch
-from scipy.sparse import csr_array, diags_array
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
 from torch import Tensor, nn
 
-from ecf_core.evaluation.accuracy import Scorer, accuracy_by_user
+from ecf_core.evaluation.accuracy import Scorer
 from ecf_core.progress import OnProgress, Progress
+from ecf_core.serving.ranking import in_batches, rule_out
 
 # Validating after every epoch must cost less than the epoch.
 MOST_VALIDATED_USERS = 2000
+CUTOFF = 20
 Judge = Callable[[Scorer], float]
 
 
@@ -44,12 +47,28 @@ def numpy_scorer(learner: Learner) -> Scorer:
     return torch.no_grad()(lambda users: scores(torch.as_tensor(users, device=device)).cpu().numpy())
 
 
-def validation_judge(known: csr_array, valid: csr_array, metric: str) -> Judge:
-    """The mean `metric` of a fixed sample of users. It is NaN if there are no validation likes."""
-    users = np.random.default_rng(0).permutation(np.flatnonzero(np.diff(valid.indptr)))
-    sampled = np.isin(np.arange(valid.shape[0]), users[:MOST_VALIDATED_USERS])
-    wanted = csr_array(diags_array(sampled, dtype=np.float32) @ valid)
-    return lambda scorer: float(accuracy_by_user(scorer, known, wanted)[metric].mean())
+def validation_judge(known: csr_array, valid: csr_array, metric: Literal["recall", "ndcg"]) -> Judge:
+    """The mean `metric` at 20 of a fixed sample of users. It is NaN if there are no validation likes.
+
+    This is `accuracy_by_user` cut down to one figure. It runs after every epoch, and torch's topk makes it
+    several times as fast.
+    """
+    counts, length = np.diff(valid.indptr), min(CUTOFF, valid.shape[1])
+    sample = np.sort(np.random.default_rng(0).permutation(np.flatnonzero(counts))[:MOST_VALIDATED_USERS])
+    discount = 1 / np.log2(np.arange(length) + 2)
+
+    def by_user(scorer: Scorer, users: NDArray[np.intp]) -> NDArray[np.floating]:
+        lists = torch.from_numpy(rule_out(scorer(users), known[users])).topk(length).indices.numpy()
+        hits = np.take_along_axis(valid[users].toarray(), lists, 1)
+        if metric == "recall":
+            return hits.sum(1) / counts[users]
+        return hits @ discount / discount.cumsum()[np.minimum(counts[users], length) - 1]
+
+    def judge(scorer: Scorer) -> float:
+        total = sum(by_user(scorer, users).sum() for users in in_batches(sample, valid.shape[1]))
+        return float(total / len(sample)) if len(sample) else np.nan
+
+    return judge
 
 
 class _Contestant:

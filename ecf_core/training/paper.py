@@ -47,7 +47,7 @@ def fit_paper(
     train_side_by_side(
         trees,
         HistoryBatches(likes, settings, device),
-        validation_judge(likes, valid, "recall@20"),
+        validation_judge(likes, valid, "recall"),
         Schedule(settings.learning_rate, settings.epochs, settings.patience),
         on_progress,
     )

@@ -4,7 +4,9 @@ import torch
 from scipy.sparse import csr_array
 
 import ecf_core as ecf
-from ecf_core.training.early_stopping import Learner, Schedule, train_side_by_side
+from ecf_core.data.split import hold_out
+from ecf_core.evaluation.accuracy import accuracy_by_user
+from ecf_core.training.early_stopping import Learner, Schedule, train_side_by_side, validation_judge
 from ecf_core.training.triples import TripleBatches
 from tests.made_up import dataset
 
@@ -82,6 +84,14 @@ def test_an_epoch_has_every_like_once_against_items_that_are_not_liked(planted):
 def test_someone_who_likes_everything_teaches_nothing():
     [batch] = TripleBatches(csr_array(np.ones((1, 3))), 8, 0, CPU)
     assert batch.liked.tolist() == batch.unliked[0].tolist()
+
+
+@pytest.mark.parametrize("metric", ["recall", "ndcg"])
+def test_validation_agrees_with_the_reported_metrics(planted, metric):
+    valid, scores = hold_out(planted.likes, 0.2), np.random.default_rng(0).random(planted.likes.shape)
+    known = planted.likes - valid
+    expected = accuracy_by_user(scores.__getitem__, known, valid)[f"{metric}@20"].mean()
+    assert validation_judge(known, valid, metric)(scores.__getitem__) == pytest.approx(expected)
 
 
 class Climber(Learner):
