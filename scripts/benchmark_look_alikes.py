@@ -1,18 +1,20 @@
 """With half of an item's fans as seeds, how many of the other half are found, beside the most active users.
 
-    python scripts/benchmark_look_alikes.py INTERACTIONS ITEMS
+    python scripts/benchmark_look_alikes.py (DATASET | --interactions FILE --items FILE)
 
 The tested items leave every history before training.
 """
 
-import argparse
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import typer
 from scipy.sparse import csr_array
 
 import ecf_core as ecf
+from ecf_core.cli.options import with_source
+from ecf_core.runs.tasks import Source
 
 TESTED_ITEMS = 50
 FEWEST_FANS = 20
@@ -41,9 +43,10 @@ def measure(whole: ecf.Dataset) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=columns).groupby("method").mean()
 
 
+@with_source
+def main(source: Source) -> None:
+    print(measure(source.read()).round(3).to_string())
+
+
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("interactions")
-    parser.add_argument("items")
-    given = parser.parse_args()
-    print(measure(ecf.read_dataset(given.interactions, given.items)).round(3).to_string())
+    typer.run(main)

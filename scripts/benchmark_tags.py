@@ -1,16 +1,18 @@
 """How often a tag hidden before training is its item's first suggestion, beside two simple methods.
 
-python scripts/benchmark_tags.py INTERACTIONS ITEMS [--seeds 3]
+python scripts/benchmark_tags.py (DATASET | --interactions FILE --items FILE)
 """
 
-import argparse
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import typer
 
 import ecf_core as ecf
+from ecf_core.cli.options import with_source
 from ecf_core.data.dataset import unit_rows
+from ecf_core.runs.tasks import Source
 from ecf_core.tagging.blend import hide_tags
 from ecf_core.tagging.signals import neighbours
 
@@ -40,14 +42,12 @@ def one_seed(whole: ecf.Dataset, seed: int) -> dict[str, float]:
     }
 
 
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("interactions")
-    parser.add_argument("items")
-    parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--first-seed", type=int, default=0)
-    given = parser.parse_args()
-    dataset = ecf.read_dataset(given.interactions, given.items)
-    seeds = range(given.first_seed, given.first_seed + given.seeds)
-    results = pd.DataFrame([one_seed(dataset, seed) for seed in seeds], index=seeds)
+@with_source
+def main(source: Source, seeds: int = 3, first_seed: int = 0) -> None:
+    data, numbers = source.read(), range(first_seed, first_seed + seeds)
+    results = pd.DataFrame([one_seed(data, seed) for seed in numbers], index=numbers)
     print(pd.concat([results, results.mean().to_frame("mean").T]).round(3).to_string())
+
+
+if __name__ == "__main__":
+    typer.run(main)

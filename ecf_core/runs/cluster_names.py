@@ -37,8 +37,6 @@ def renamed(names: dict[int, str], cluster: int, name: str) -> dict[int, str]:
 
 def rename_saved(folder: Path, cluster: int, name: str) -> dict[int, str]:
     """Keeps what other tabs and programs have named meanwhile, and returns all the names."""
-    if not folder.is_dir():
-        raise EcfError(f"Run {folder.name!r} has been deleted, so the name cannot be kept.")
     with FileLock(folder / ".names.lock"):
         names = renamed(read_names(folder), cluster, name)
         write_names(folder, names)

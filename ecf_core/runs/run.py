@@ -1,6 +1,7 @@
 """A trained forest with its data and its record: what library users hold."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -8,10 +9,11 @@ from typing import Literal
 import pandas as pd
 
 from ecf_core.data.dataset import Id
+from ecf_core.errors import EcfError
 from ecf_core.progress import OnProgress, silent
 from ecf_core.runs.cluster_names import rename_saved, renamed
 from ecf_core.runs.folder import read_run, write_run
-from ecf_core.runs.manifest import Manifest
+from ecf_core.runs.manifest import Manifest, read_manifest
 from ecf_core.runs.missing_tags import described, open_suggestions
 from ecf_core.runs.tag_decisions import TagDecisions
 from ecf_core.runs.tag_suggestions import TagSuggestions, read_suggestions, suggest_tags, write_suggestions
@@ -99,11 +101,14 @@ class Run(Model):
     def rename_cluster(self, cluster: int, name: str) -> None:
         """A saved run keeps the name at once. An empty name restores the automatic one."""
         number = self.cluster_number(cluster)
-        self.given_names = (
-            rename_saved(self.folder, number, name)
-            if self.folder
-            else renamed(self.given_names, number, name)
-        )
+        if self.folder is None:
+            self.given_names = renamed(self.given_names, number, name)
+        elif folder := self._own_folder():
+            self.given_names = rename_saved(folder, number, name)
+        else:
+            raise EcfError(
+                f"Run {self.folder.name!r} has been deleted or replaced, so the name cannot be kept."
+            )
 
     def playlists(
         self,
@@ -137,8 +142,8 @@ class Run(Model):
 
     def ready_suggestions(self) -> TagSuggestions | None:
         """The missing-tag suggestions, if anyone has worked them out yet."""
-        if self.suggestions is None and self.folder:
-            self.suggestions = read_suggestions(self.folder)
+        if self.suggestions is None and (folder := self._own_folder()):
+            self.suggestions = read_suggestions(folder)
         return self.suggestions
 
     def suggest_tags(self, on_progress: OnProgress = silent) -> TagSuggestions:
@@ -146,8 +151,8 @@ class Run(Model):
         if ready := self.ready_suggestions():
             return ready
         self.suggestions = suggest_tags(self, self.settings, on_progress)
-        if self.folder:
-            write_suggestions(self.folder, self.suggestions)
+        if folder := self._own_folder():
+            write_suggestions(folder, self.suggestions)
         return self.suggestions
 
     def missing_tags(
@@ -159,6 +164,13 @@ class Run(Model):
     @property
     def tag_decisions(self) -> TagDecisions:
         return TagDecisions(self.data)
+
+    def _own_folder(self) -> Path | None:
+        """Names and suggestions go by number, so they must never reach a later run of the same name."""
+        with suppress(EcfError):
+            if self.folder and read_manifest(self.folder).created == self.manifest.created:
+                return self.folder
+        return None
 
 
 def load(folder: str | Path) -> Run:

@@ -1,5 +1,6 @@
 import shutil
 
+import pytest
 from playwright.sync_api import expect
 
 import ecf_core as ecf
@@ -99,7 +100,7 @@ def test_upload_choose_a_column_and_train(visit, artifacts, tmp_path):
     for place, name in enumerate(["shop.csv", "items.xlsx"]):
         tab.page.locator("input[type=file]").nth(place).set_input_files(tmp_path / name)
         tab.settle()
-    expect(tab.main).to_contain_text("no column that looks like user ids")
+    expect(tab.main).to_contain_text("name one with “User column”")
     tab.choose("User column", "who")
     expect(tab.main).to_contain_text("shop.csv: 1 row: no item id (line 5)")
     tab.press("Train on these files")
@@ -109,17 +110,19 @@ def test_upload_choose_a_column_and_train(visit, artifacts, tmp_path):
     assert shelf().runs["shop"].counts["likes"] == len(likes) - 1
 
 
-def test_a_first_start_trains_the_demo_and_opens_real_films(visit, tmp_path, monkeypatch):
+@pytest.fixture
+def first_start(artifacts, tmp_path, monkeypatch):
     monkeypatch.setenv("ECF_ARTIFACTS", str(tmp_path))
     with serving(tmp_path) as fresh:
-        try:
-            tab = visit(on=fresh)
-            expect(tab.main.get_by_role("progressbar")).to_be_visible()
-            expect(tab.main.locator("h1")).to_have_text("Taste clusters", timeout=LONG_WAIT_MS)
-            tab.fill("Search", "Toy Story")
-            expect(tab.page.locator(".st-key-cards")).to_contain_text("Animation")
-            tab.follow("Why")
-            expect(tab.main.locator(".js-plotly-plot")).to_contain_text("score")
-            assert not tab.close()
-        finally:
-            cancel_job()
+        yield fresh
+        cancel_job()
+
+
+def test_a_first_start_trains_the_demo_and_opens_real_films(first_start, visit):
+    tab = visit(on=first_start)
+    expect(tab.main.get_by_role("progressbar")).to_be_visible()
+    expect(tab.main.locator("h1")).to_have_text("Taste clusters", timeout=LONG_WAIT_MS)
+    tab.fill("Search", "Toy Story")
+    expect(tab.page.locator(".st-key-cards")).to_contain_text("Animation")
+    tab.follow("Why")
+    expect(tab.main.locator(".js-plotly-plot")).to_contain_text("score")

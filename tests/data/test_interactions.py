@@ -1,8 +1,10 @@
+import numpy as np
 import pandas as pd
 import pytest
 
 from ecf_core.data.options import ReadOptions
 from ecf_core.data.read import read_dataset
+from ecf_core.errors import EcfError
 from tests.data.reading_helpers import notes, pairs, problem_lines, read, refusal
 
 
@@ -149,3 +151,10 @@ def test_date_order_settles_it(tmp_path, order, latest):
 )
 def test_invalid_options(options, part):
     assert part in refusal(ReadOptions, **options)
+
+
+@pytest.mark.parametrize("top", [3, 7])
+def test_many_ratings_on_an_unusual_scale_ask_for_the_threshold(top):
+    likes = pd.DataFrame({"user": range(210), "item": "a", "rating": np.arange(210) % top + 1})
+    with pytest.raises(EcfError, match="--min-rating"):
+        read_dataset(likes, pd.DataFrame({"item": ["a"], "tags": ["x"]}))

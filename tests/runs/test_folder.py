@@ -126,6 +126,15 @@ def test_an_upload_name_cannot_leave_it_either(artifacts, name):
     assert path.read_bytes() == b"x"
 
 
+def test_a_run_never_writes_into_the_later_run_that_replaced_it(saved):
+    ecf.train(saved.data, QUICK.changed(seed=1, epochs=1)).save(saved.folder, overwrite=True)
+    assert len(saved.missing_tags())
+    with pytest.raises(ecf.EcfError, match="deleted or replaced"):
+        saved.rename_cluster(0, "Mine")
+    later = ecf.load(saved.folder)
+    assert not later.ready_suggestions() and not later.given_names
+
+
 def test_a_given_name_shows_everywhere_and_outlives_the_process(saved):
     item = saved.recommend("u1")["item"][0]
     cluster = saved.explain("u1", item).paths["cluster"][0]

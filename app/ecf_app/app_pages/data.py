@@ -29,7 +29,7 @@ if interactions and items:
     columns: dict[str, str | None] = {}
     with st.grid(2, min_column_width=380, gap="medium"):
         for path, is_items in ((interactions, False), (items, True)):
-            with st.container():
+            with st.container(), text.errors_shown():
                 columns |= choose_columns(path, is_items, options)
     source = Source(interactions=interactions, items=items, options=options | columns)
     with text.errors_shown():

@@ -8,6 +8,7 @@ from ecf_app.figures.bars import weight_bars
 from ecf_app.figures.curves import long_tail
 from ecf_app.parts import text
 from ecf_app.parts.charts import show_chart
+from ecf_app.parts.fields import without_flags
 from ecf_app.parts.tables import show_table
 from ecf_core.data.dataset import Dataset
 from ecf_core.data.shape import steps_table, tag_coverage
@@ -23,7 +24,11 @@ def show_data_report(data: Dataset) -> None:
         f"{option.removesuffix('_column').replace('_', ' ')}: {name}"
         for option, name in data.report.columns.items()
     ]
-    text.show(text.faint("Columns used"), text.chips(columns), *map(text.line, data.report.remarks()))
+    text.show(
+        text.faint("Columns used"),
+        text.chips(columns),
+        *(text.line(without_flags(remark)) for remark in data.report.remarks()),
+    )
     with st.grid(2, min_column_width=340, gap="medium"):
         with st.container():
             st.subheader("Left after each step", anchor=False)

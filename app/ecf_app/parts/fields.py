@@ -1,9 +1,23 @@
 """A widget for each field of a pydantic model, so that settings and their help are written once."""
 
+import re
 from typing import Any, Literal, get_args, get_origin
 
 import streamlit as st
 from pydantic.fields import FieldInfo
+
+from ecf_core.data.options import ReadOptions, flag
+
+
+def option_label(option: str) -> str:
+    """What the Data page calls a reading option."""
+    return "Data set name" if option == "name" else option.replace("_", " ").capitalize()
+
+
+def without_flags(message: object) -> str:
+    """Reading's messages name command-line flags. On a page, they should name its controls."""
+    labels = {flag(option): f"“{option_label(option)}”" for option in ReadOptions.model_fields}
+    return re.sub(r"--[a-z-]+", lambda found: labels.get(found[0], found[0]), str(message))
 
 
 def field_input(label: str, field: FieldInfo, value: Any, key: str) -> Any:

@@ -6,7 +6,8 @@ from contextlib import contextmanager
 import streamlit as st
 
 from ecf_app import escape
-from ecf_core.errors import EcfError
+from ecf_app.parts.fields import without_flags
+from ecf_core.errors import EcfError, one_line
 
 
 def show(*pieces: str) -> None:
@@ -52,11 +53,11 @@ def page_title(title: str, purpose: str) -> None:
 
 @contextmanager
 def errors_shown() -> Iterator[None]:
-    """For callbacks and fragments, which run outside the router's own handling."""
+    """Turns a failure that the user can put right into a message on the page."""
     try:
         yield
-    except EcfError as error:
-        st.error(escape.markdown(error))
+    except (EcfError, MemoryError) as error:
+        st.error(escape.markdown(without_flags(one_line(error))))
 
 
 def _chip(text: str) -> str:

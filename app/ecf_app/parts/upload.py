@@ -6,25 +6,14 @@ from typing import Any
 import streamlit as st
 from streamlit.typing import UploadedFile
 
-from ecf_app.parts.fields import field_input
+from ecf_app.parts.fields import field_input, option_label
 from ecf_core.data.options import NO_COLUMN, ReadOptions
 from ecf_core.data.read import preview
 from ecf_core.runs.uploads import keep_upload
 
-# For each file: its column options, their labels, and whether the column may be absent.
-COLUMNS = {
-    False: {
-        "user_column": ("User column", False),
-        "item_column": ("Item column", False),
-        "value_column": ("Value column", True),
-        "time_column": ("Time column", True),
-    },
-    True: {
-        "catalogue_item_column": ("Catalogue item column", False),
-        "title_column": ("Title column", True),
-        "tags_column": ("Tags column", True),
-    },
-}
+INTERACTION_COLUMNS = ("user_column", "item_column", "value_column", "time_column")
+ITEM_COLUMNS = ("catalogue_item_column", "title_column", "tags_column")
+NEEDED = ("user_column", "item_column", "catalogue_item_column")
 
 
 def upload(label: str, example: str) -> Path | None:
@@ -33,16 +22,11 @@ def upload(label: str, example: str) -> Path | None:
 
 
 def other_options() -> dict[str, Any]:
-    """The reading options that are not columns. Their labels follow the flags that messages name."""
+    """The reading options that are not columns."""
     fields = {name: field for name, field in ReadOptions.model_fields.items() if not name.endswith("_column")}
     with st.expander("More options"), st.grid(min_column_width=170, vertical_alignment="bottom"):
         return {
-            name: field_input(
-                "Data set name" if name == "name" else name.replace("_", " ").capitalize(),
-                field,
-                field.default,
-                f"read-{name}",
-            )
+            name: field_input(option_label(name), field, field.default, f"read-{name}")
             for name, field in fields.items()
         }
 
@@ -53,13 +37,13 @@ def choose_columns(path: Path, is_items: bool, options: dict[str, Any]) -> dict[
     with st.grid(min_column_width=170):
         return {
             option: st.selectbox(
-                label,
-                [*rows.columns, *[NO_COLUMN] * optional],
+                option_label(option),
+                [*rows.columns, *([] if option in NEEDED else [NO_COLUMN])],
                 None,
                 placeholder="Automatic",
                 key=f"{option}-{path}",
             )
-            for option, (label, optional) in COLUMNS[is_items].items()
+            for option in (ITEM_COLUMNS if is_items else INTERACTION_COLUMNS)
         }
 
 

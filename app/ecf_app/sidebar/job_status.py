@@ -7,6 +7,7 @@ from ecf_app import escape
 from ecf_app.figures.curves import loss_curve
 from ecf_app.parts.charts import show_chart
 from ecf_app.parts.text import errors_shown
+from ecf_app.session import run_name
 from ecf_app.sidebar.run_picker import switch_run
 from ecf_core.runs.artifacts import shelf
 from ecf_core.runs.jobs import Job, cancel_job, current_job, dismiss_job, start_job
@@ -95,7 +96,7 @@ def _show_new_run(name: str, before: str | None) -> None:
         st.table(table.map("{:.3f}".format), border=False)
         if old and not comparable:
             st.caption("The run before was not tested on the same likes, so its figures would not compare.")
-    if st.button(f"Open {escape.markdown(name)}", type="primary"):
+    if name != run_name() and st.button(f"Open {escape.markdown(name)}", type="primary"):
         switch_run(name)
         dismiss_job()
         st.rerun()

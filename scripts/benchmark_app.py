@@ -1,0 +1,93 @@
+"""The server's time for each page's first view in a new process, and for each interaction after it.
+
+    python scripts/benchmark_app.py [RUN]
+
+A page's state is its address, so an interaction is a rerun at another address. Run `ecf tags --trial` first,
+so that there are suggestions to browse. One decision is made and then undone.
+"""
+
+import json
+import subprocess
+import sys
+from importlib.resources import files
+from time import perf_counter
+
+Address = dict[str, str | list[str]]
+
+
+def interactions(name: str | None) -> tuple[str, dict[str, list[Address]]]:
+    import ecf_core as ecf
+    from ecf_core.runs.artifacts import find_run
+
+    run = ecf.load(find_run(name))
+    busiest = run.data.users[run.data.likes.sum(axis=1).argmax()]
+    tag, top = run.data.tags[run.data.tag_counts.argmax()], run.recommend(history=[], k=3)["item"].tolist()
+    cluster = str(run.profile(history=top).clusters["cluster"][0])
+    views = ["Recommendations", "History and tastes", "Playlists", "Why not…?"]
+    steered: Address = {"like": top, "steer": f"{cluster}=Off", "exclude": tag}
+    return find_run(name).name, {
+        "clusters": [{}, {"search": tag}, {"search": "e"}, {"page": "2"}, {"tree": "0", "twins": "True"}],
+        "cluster": [{"cluster": cluster}, {"cluster": "0"}, {"cluster": "1"}],
+        "item": [{"item": item} for item in top],
+        "why": [{}, *({"user": busiest, "view": view, "item": top[0]} for view in views)],
+        "try_it": [
+            {},
+            {"like": top},
+            steered,
+            steered | {"view": "Why"},
+            steered | {"view": "Playlists"},
+            {"user": busiest},
+        ],
+        "missing_tags": [
+            {},
+            {"tag": tag},
+            {"item": top[0], "least": "0"},
+            {"view": "Decisions"},
+            {"least": "0"},
+        ],
+        "audiences": [
+            {},
+            {"of": "Tag", "tag": tag},
+            {"of": "Item", "item": top[0], "size": "1000"},
+            {"view": "Look-alikes", "fans": top[0]},
+            {"view": "Look-alikes", "seed": busiest, "size": "1000"},
+            {"view": "Profiles", "user": busiest},
+        ],
+        "data": [{}, {}],
+        "compare": [{}, {}],
+    }
+
+
+def time_page(name: str, page: str, addresses: list[Address]) -> list[float]:
+    from streamlit.testing.v1 import AppTest
+
+    app = AppTest.from_file(str(files("ecf_app") / "main.py"), default_timeout=120)
+    app.switch_page(f"app_pages/{page}.py")
+
+    def rerun() -> float:
+        began = perf_counter()
+        app.run()
+        if app.exception or app.error:
+            sys.exit(f"{page} failed: {app.exception or app.error}")
+        return perf_counter() - began
+
+    seconds = []
+    for address in addresses:
+        app.query_params = {"run": name, **address}
+        seconds.append(rerun())
+    for label in ("Accept", "Undo") if page == "missing_tags" else ():
+        next(button for button in app.button if button.label == label).click()
+        seconds.append(rerun())
+    return seconds
+
+
+if __name__ == "__main__":
+    if sys.argv[1:2] == ["--page"]:
+        print(json.dumps(time_page(*json.loads(sys.argv[2]))))
+        sys.exit()
+    run_name, pages = interactions(sys.argv[1] if sys.argv[1:] else None)
+    print(f"{'page':<14}{'first view':>12}{'slowest after':>15}  each (ms)")
+    for page, addresses in pages.items():
+        job = [sys.executable, __file__, "--page", json.dumps([run_name, page, addresses])]
+        first, *later = (round(1000 * seconds) for seconds in json.loads(subprocess.check_output(job)))
+        print(f"{page:<14}{first:>9} ms{max(later):>12} ms  {later}")
