@@ -12,8 +12,8 @@ def steps_table(data: Dataset) -> pd.DataFrame:
 
 
 def tag_coverage(data: Dataset) -> float:
-    """The share of items with at least one tag."""
-    return float((np.diff(data.item_tags.indptr) > 0).mean())
+    """The share of items with at least one tag, rounded down so that 100% means all."""
+    return int((np.diff(data.item_tags.indptr) > 0).sum()) * 1000 // len(data.items) / 1000
 
 
 def describe(data: Dataset) -> list[str]:

@@ -29,18 +29,21 @@ def suggest_tags(model: Model, settings: Settings, on_progress: OnProgress) -> T
     from ecf_core.tagging.blend import ROUNDS, rank_missing_tags
     from ecf_core.training.fit import fit_forest
 
-    small = settings.changed(
-        trees=min(settings.trees, TRIAL_TREES),
-        device="auto" if settings.device == "cuda" else settings.device,
-    )
+    device = "auto" if settings.device == "cuda" else settings.device  # the GPU may have stayed behind
+    small = settings.changed(recipe="joint", trees=min(settings.trees, TRIAL_TREES), device=device)
 
-    def refit(data: Dataset, round_number: int) -> Forest:
-        stage = f"Testing on hidden tags ({round_number + 1} of {ROUNDS})"
+    def fit(data: Dataset, stage: str) -> Forest:
         return fit_forest(
             data, data.likes, small, lambda step: on_progress(replace(step, stage=stage, loss=None))
         )
 
-    table, trial = rank_missing_tags(model.data, model.forest, refit)
+    # The trial and the real thing need forests of one kind, and the paper's recipe would take hours.
+    forest = model.forest if settings.recipe == "joint" else fit(model.data, "Fitting a small forest")
+    table, trial = rank_missing_tags(
+        model.data,
+        forest,
+        lambda data, number: fit(data, f"Testing on hidden tags ({number + 1} of {ROUNDS})"),
+    )
     on_progress(Progress("Gathering the evidence"))
     evidence = find_evidence(model, table["item"].to_numpy(), table["tag"].to_numpy())
     return TagSuggestions(table.reset_index(drop=True).join(evidence), trial)

@@ -48,7 +48,8 @@ class Model:
     @cached_property
     def themes(self) -> list[str]:
         """Each cluster's best tag among a few that together cover most clusters; empty if it has none."""
-        chosen, uncovered = set(), [label[:2] for label in self.forest.labels if label]
+        chosen: set[str] = set()
+        uncovered = [label[:2] for label in self.forest.labels if label]
         while uncovered and len(chosen) < THEMES:
             tag = Counter(tag for tags in uncovered for tag in tags).most_common(1)[0][0]
             chosen.add(tag)

@@ -134,5 +134,5 @@ def test_audiences_look_alikes_and_profiles(visit, records):
     tab.press("Profiles")
     assert tab.download("tag-features").shape == (240, 11)
     tab.go("audiences?of=Tag&tag=soul")
-    tab.click_first_row("audience")
+    tab.follow("1. User")
     expect(tab.page).to_have_url(re.compile(f"why.*user={users[0]}"))

@@ -88,6 +88,11 @@ def test_a_saved_run_keeps_its_suggestions(saved):
     assert ecf.load(saved.folder).missing_tags().equals(first)
 
 
+def test_a_run_by_the_papers_recipe_gets_suggestions_too(gappy):
+    paper = ecf.train(gappy.data, QUICK.changed(recipe="paper", top_m=2, top_n=2, epochs=2))
+    assert paper.missing_tags("jazz-0")["tag"][0] == "jazz"
+
+
 def test_too_little_data_says_so():
     with pytest.raises(ecf.EcfError, match="50 tagged items"):
         ecf.train(dataset({"u1": "a b", "u2": "b c"}), QUICK).missing_tags()

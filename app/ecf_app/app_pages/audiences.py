@@ -6,15 +6,17 @@ from streamlit import column_config
 
 from ecf_app import url
 from ecf_app.parts import text
+from ecf_app.parts.links import link
 from ecf_app.parts.pickers import cluster_choices, item_choices, tag_choices, user_choices
 from ecf_app.parts.profile import show_profile
-from ecf_app.parts.tables import bar, download, show_table
+from ecf_app.parts.tables import bar, download, page_of, show_table, turn_pages
 from ecf_app.session import current_run
 from ecf_core.serving.audiences import fans_of
 
 VIEWS = ["Audience", "Look-alikes", "Profiles"]
 KINDS = ["Cluster", "Tag", "Item"]
 SIZES = [100, 1000]
+PAGE_SIZE = 10
 
 
 def pick_size() -> int:
@@ -27,13 +29,18 @@ def show_users(users: pd.DataFrame, score_label: str) -> None:
     if users.empty:
         st.info("No user is drawn to this. Try another.")
         return
-    columns = {
-        "user": column_config.TextColumn("User", width=70),
-        "score": bar(score_label, users["score"]),
-        "likes": column_config.NumberColumn("Likes", width=55),
-        "reason": column_config.TextColumn("Why", width=620),
-    }
-    show_table(users, "audience", columns, opens="user", rows=9, lines=2)
+    with st.container(key="users", gap="xsmall"):
+        for row in page_of(users, PAGE_SIZE).itertuples():
+            with st.container(border=True, gap=None):
+                with st.container(horizontal=True, vertical_alignment="center"):
+                    link("why", f"{row.rank}. User {row.user}", user=row.user)
+                    text.show(
+                        text.faint(f"{score_label} {row.score:.2f} · {text.counted(row.likes, 'like')}")
+                    )
+                text.show(text.line(row.reason))
+    with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
+        turn_pages(users, PAGE_SIZE)
+        download(users, "audience")
 
 
 run = current_run()
@@ -41,14 +48,16 @@ text.page_title(
     "Audiences", "Who is drawn to a taste, a tag or an item, and who resembles the users you name."
 )
 view = url.choice("view", VIEWS)
-st.segmented_control("View", VIEWS, required=True, label_visibility="collapsed", **url.tied("view", view))
+st.segmented_control(
+    "View", VIEWS, required=True, label_visibility="collapsed", **url.tied("view", view, ["page"])
+)
 
 if view == "Audience":
     kind = url.choice("of", KINDS)
     choices = {"Cluster": cluster_choices, "Tag": tag_choices, "Item": item_choices}[kind](run)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.segmented_control("Audience of", KINDS, required=True, **url.tied("of", kind))
-        target = choices.pick_one(kind, kind.lower(), next(iter(choices.labels)))
+        st.segmented_control("Audience of", KINDS, required=True, **url.tied("of", kind, ["page"]))
+        target = choices.pick_one(kind, kind.lower(), next(iter(choices.labels)), ["page"])
         size = pick_size()
     if kind == "Item":
         st.caption("Users who have already seen it are left out.")
@@ -56,8 +65,8 @@ if view == "Audience":
     show_users(users, {"Cluster": "Weight", "Tag": "Share of profile", "Item": "Score"}[kind])
 elif view == "Look-alikes":
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        seeds = user_choices(run).pick_many("Seed users", "seed", placeholder="Pick some")
-        item = item_choices(run).pick_one("And the fans of", "fans", placeholder="Any title")
+        seeds = user_choices(run).pick_many("Seed users", "seed", ["page"], placeholder="Pick some")
+        item = item_choices(run).pick_one("And the fans of", "fans", clears=["page"], placeholder="Any title")
         size = pick_size()
     with st.expander("Paste a list of user ids", type="compact"):
         pasted = st.text_area("One id on each line", key="pasted-seeds")

@@ -1,7 +1,5 @@
 """Browse all clusters: a map, and a card for each."""
 
-import math
-
 import streamlit as st
 
 from ecf_app import url
@@ -9,7 +7,7 @@ from ecf_app.figures.cluster_map import cluster_map
 from ecf_app.parts import text
 from ecf_app.parts.charts import show_clickable_chart
 from ecf_app.parts.links import link
-from ecf_app.parts.tables import download
+from ecf_app.parts.tables import download, page_of, turn_pages
 from ecf_app.session import current_run
 from ecf_core.serving.browse import find_items, varied
 
@@ -66,11 +64,9 @@ if found.empty:
     st.info("No cluster matches. Try part of a tag or of a well-known title.")
     st.stop()
 
-pages = math.ceil(len(found) / CARDS)
-page = url.choice("page", range(1, pages + 1))
 group_sizes = everything["group"].value_counts()
 with st.grid(min_column_width=270, key="cards"):
-    for card in found.iloc[(page - 1) * CARDS : page * CARDS].itertuples():
+    for card in page_of(found, CARDS).itertuples():
         facts = [f"Audience {card.audience:,}", text.counted(card.members, "member")]
         if others := group_sizes[card.group] - 1:
             facts.append(text.counted(others, "near-twin"))
@@ -83,5 +79,5 @@ with st.grid(min_column_width=270, key="cards"):
             )
 with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
     st.caption(f"{len(found):,} of {text.counted(len(everything), 'cluster')}", width="content")
-    st.pagination(pages, **url.tied("page", page))
+    turn_pages(found, CARDS)
     download(found, "clusters")

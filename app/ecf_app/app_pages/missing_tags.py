@@ -48,7 +48,7 @@ if view == "Decisions":
     st.stop()
 
 least = url.choice("least", [USUAL_LEVEL, *LEVELS])
-with st.grid(3, min_column_width=150):
+with st.grid(3, min_column_width=140):
     st.select_slider(
         "Lowest confidence", LEVELS, format_func="{}%".format, **url.tied("least", least, ["page"])
     )

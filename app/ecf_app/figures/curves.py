@@ -13,7 +13,12 @@ def loss_curve(losses: list[float]) -> go.Figure:
     line = go.Scatter(
         x=list(range(1, len(losses) + 1)), y=losses, mode="lines", line_color=ACCENT, name="Loss"
     )
-    return framed([line], 120, xaxis={"title": "Epoch"}, yaxis={"title": "Loss", "showticklabels": False})
+    return framed(
+        [line],
+        120,
+        xaxis={"title": "Epoch", "dtick": len(losses) // 5 + 1},
+        yaxis={"title": "Loss", "showticklabels": False},
+    )
 
 
 def long_tail(counts: NDArray[np.integer], who: str) -> go.Figure:

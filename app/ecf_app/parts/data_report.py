@@ -19,7 +19,7 @@ def show_data_report(data: Dataset) -> None:
     with st.grid(5, min_column_width=105):
         for kind, count in data.counts.items():
             st.metric(kind.capitalize(), f"{count:,}")
-        st.metric("Items with a tag", f"{tag_coverage(data):.0%}")
+        st.metric("Items with a tag", f"{tag_coverage(data):.1%}")
     columns = [
         f"{option.removesuffix('_column').replace('_', ' ')}: {name}"
         for option, name in data.report.columns.items()

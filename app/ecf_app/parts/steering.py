@@ -28,13 +28,15 @@ def steering_controls(run: Run, query: Query) -> Steering:
         url.put(steer=[f"{c}={now}" for c, now in (levels | {cluster: level}).items() if now != UNCHANGED])
 
     offered = driving_tastes(query, 20)["cluster"].tolist()[:SHOWN_TASTES]
-    with st.grid(3, min_column_width=235, vertical_alignment="bottom", key="tastes"):
+    with st.grid(3, min_column_width=205, vertical_alignment="bottom", key="tastes"):
         for cluster in dict.fromkeys([*offered, *levels]):
             tie = url.showing(f"steer-{cluster}", levels.get(cluster, UNCHANGED), partial(set_level, cluster))
-            st.segmented_control(escape.markdown(run.names[cluster]), list(LEVELS), required=True, **tie)
+            st.segmented_control(
+                escape.markdown(run.names[cluster]), list(LEVELS), required=True, size="small", **tie
+            )
 
     history, labels = run.item_ids[query.history].tolist(), item_choices(run).labels
-    with st.grid(3, min_column_width=200):
+    with st.grid(3, min_column_width=135):
         drop = Choices(history, [labels[item] for item in history]).pick_many(
             "Ignore a like", "drop", placeholder="None"
         )

@@ -1,18 +1,18 @@
 """Tables that download as CSV, and whose rows can lead to another page."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
+from ecf_app import url
 from ecf_app.figures.style import ACCENT
 from ecf_app.parts.links import go_to, link
 from ecf_core.spreadsheet import to_csv
 
-PAGE_OF = {"item": "item", "cluster": "cluster", "user": "why"}
 ROW_HEIGHT = 33
-LINE_HEIGHT = 28
 
 
 def download(
@@ -37,14 +37,11 @@ def show_table(
     columns: dict[str, Any],
     opens: str | None = None,
     rows: int = 10,
-    lines: int = 1,
 ) -> None:
-    """Shows `columns`, and downloads all. A click on a row opens its item, cluster or user: `opens`."""
-    row_height = ROW_HEIGHT + LINE_HEIGHT * (lines - 1)
+    """Shows `columns`, and downloads all. A click on a row opens its "item" or "cluster": `opens`."""
     event: Any = st.dataframe(
         table,
-        height=ROW_HEIGHT + row_height * min(max(len(table), 1), rows) + 2,
-        row_height=row_height,
+        height=ROW_HEIGHT * (min(max(len(table), 1), rows) + 1) + 2,
         hide_index=True,
         column_order=list(columns),
         column_config=columns,
@@ -58,7 +55,7 @@ def show_table(
         if opens:
             st.caption(f"Click a row to open the {opens}.")
     if opens and (cells := event["selection"]["cells"]) and 0 <= cells[0][0] < len(table):
-        go_to(PAGE_OF[opens], **{opens: table[opens].iloc[cells[0][0]]})
+        go_to(opens, **{opens: table[opens].iloc[cells[0][0]]})
 
 
 def show_cluster_links(table: pd.DataFrame, figure: str, name: str, rows: int = 8) -> None:
@@ -70,6 +67,21 @@ def show_cluster_links(table: pd.DataFrame, figure: str, name: str, rows: int = 
                 with st.container():
                     link("cluster", row.name, cluster=row.cluster)
     download(table, name)
+
+
+def page_of(table: pd.DataFrame, size: int) -> pd.DataFrame:
+    """The rows of the page that the address names. `turn_pages` goes below them."""
+    page = _page(table, size)
+    return table.iloc[(page - 1) * size : page * size]
+
+
+def turn_pages(table: pd.DataFrame, size: int) -> None:
+    if len(table) > size:
+        st.pagination(math.ceil(len(table) / size), **url.tied("page", _page(table, size)))
+
+
+def _page(table: pd.DataFrame, size: int) -> int:
+    return url.choice("page", range(1, max(math.ceil(len(table) / size), 1) + 1))
 
 
 def bar(label: str, values: pd.Series, format: str = "%.2f") -> Any:

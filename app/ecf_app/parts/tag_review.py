@@ -1,15 +1,13 @@
 """The editor's desk: suggestions to decide on, and the decisions so far."""
 
-import math
 from collections.abc import Callable
 
 import pandas as pd
 import streamlit as st
 
-from ecf_app import url
 from ecf_app.parts import text
 from ecf_app.parts.links import link
-from ecf_app.parts.tables import download
+from ecf_app.parts.tables import download, page_of, turn_pages
 from ecf_app.session import run_name
 from ecf_app.sidebar.job_status import begin, is_busy
 from ecf_core.runs.missing_tags import described
@@ -45,13 +43,11 @@ def show_suggestions(run: Run, rows: pd.DataFrame) -> None:
         return
     decisions = run.tag_decisions
     pairs = list(zip(run.item_ids[rows["item"]], run.data.tags.to_numpy(object)[rows["tag"]], strict=True))
-    pages = math.ceil(len(rows) / PAGE_SIZE)
-    page = url.choice("page", range(1, pages + 1))
     with st.container(horizontal=True, vertical_alignment="center"):
         _decide_button(f"Accept all {len(pairs):,}", decisions.accept, pairs)
         _decide_button(f"Reject all {len(pairs):,}", decisions.reject, pairs)
         download(lambda: described(run, rows), "tag-suggestions")
-    for row in described(run, rows.iloc[(page - 1) * PAGE_SIZE : page * PAGE_SIZE]).itertuples():
+    for row in described(run, page_of(rows, PAGE_SIZE)).itertuples():
         with st.container(
             border=True, horizontal=True, vertical_alignment="center", key=f"suggestion-{row.Index}"
         ):
@@ -65,7 +61,7 @@ def show_suggestions(run: Run, rows: pd.DataFrame) -> None:
                 )
             _decide_button("Accept", decisions.accept, [(row.item, row.tag)])
             _decide_button("Reject", decisions.reject, [(row.item, row.tag)])
-    st.pagination(pages, **url.tied("page", page))
+    turn_pages(rows, PAGE_SIZE)
 
 
 def show_decisions(run: Run, decided: pd.DataFrame) -> None:

@@ -23,6 +23,7 @@ MAIN_FIELDS = ("device", "trees", "clusters", "top_m", "top_n", "seed")
 def show_retrain() -> None:
     run, open_name = session.run_if_any(), session.run_name()
     with st.expander("Retrain", icon=":material/refresh:"):
+        top = st.container()  # the button stays beside the progress, however long the form
         sources = [OWN_DATA] * bool(run) + list(DATASETS)
         about = "\n".join(f"- **{name}**: {named.description}" for name, named in DATASETS.items())
         dataset = st.selectbox("Data set", sources, help=f"For your own files, use the Data page.\n{about}")
@@ -34,8 +35,8 @@ def show_retrain() -> None:
             advanced = [name for name in Settings.fields_of(usual.recipe)[1:] if name not in MAIN_FIELDS]
             values |= _inputs(advanced, usual, (open_name, usual.recipe))
             name = st.text_input("Name", placeholder="Automatic", help="What to call the new run.").strip()
-        if st.button("Train", type="primary", width="stretch", disabled=is_busy()):
-            with errors_shown():
+        if top.button("Train", type="primary", width="stretch", disabled=is_busy()):
+            with top, errors_shown():
                 if name:
                     check_destination(run_folder(name), overwrite=False)
                 source = Source(run=open_name) if dataset == OWN_DATA else Source(dataset=dataset)
