@@ -25,6 +25,7 @@ page = st.navigation(
         st.Page("app_pages/try_it.py", title="Try it"),
         st.Page("app_pages/missing_tags.py", title="Missing tags"),
         st.Page("app_pages/audiences.py", title="Audiences"),
+        st.Page("app_pages/compare.py", title="Compare"),
         st.Page("app_pages/data.py", title="Data"),
         st.Page("app_pages/cluster.py", title="Cluster", visibility="hidden"),
         st.Page("app_pages/item.py", title="Item", visibility="hidden"),

@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
-from sklearn.preprocessing import normalize
 
 CLUSTER_METRICS = ("coverage", "utilisation", "silhouette", "informativeness")
 Marks = NDArray[np.bool_]
@@ -46,7 +45,8 @@ def silhouette(clustering: Clustering, item_vectors: NDArray[np.floating]) -> Fi
 
     A mean cosine between two sets is the product of their mean unit vectors, so no pair of items is visited.
     """
-    unit, members = normalize(item_vectors).astype(np.float32), clustering.members.astype(np.float32)
+    unit = (item_vectors / np.linalg.norm(item_vectors, axis=1, keepdims=True).clip(1e-30)).astype(np.float32)
+    members = clustering.members.astype(np.float32)
     sums, sizes = members @ unit, clustering.sizes
     terms = []
     for own, own_sum, size in zip(clustering.members, sums, sizes, strict=True):

@@ -1,0 +1,33 @@
+"""Models and settings measured on one split, two runs side by side, and the paper's own figures."""
+
+import streamlit as st
+
+from ecf_app import url
+from ecf_app.compare import results
+from ecf_app.compare.measure import show_measure
+from ecf_app.compare.published import show_published
+from ecf_app.compare.studies import pick_study, show_commands
+from ecf_app.compare.sweeps import show_sweeps
+from ecf_app.compare.two_runs import show_two_runs
+from ecf_app.parts import text
+
+STUDY_VIEWS = {
+    "Accuracy": results.show_accuracy,
+    "Explanations": results.show_explanations,
+    "Clusters": results.show_clusters,
+    "Sweeps": show_sweeps,
+    "Training": results.show_training,
+}
+OTHER_VIEWS = {"Two runs": show_two_runs, "Published": show_published, "Measure": show_measure}
+VIEWS = [*STUDY_VIEWS, *OTHER_VIEWS]
+
+text.page_title("Compare", "What ECF gains and loses beside other models, and what each setting changes.")
+view = url.choice("view", VIEWS)
+st.segmented_control(
+    "View", VIEWS, required=True, label_visibility="collapsed", **url.tied("view", view, clears=["metric"])
+)
+if view in OTHER_VIEWS:
+    OTHER_VIEWS[view]()
+elif study := pick_study():
+    STUDY_VIEWS[view](study)
+    show_commands(study)
