@@ -69,8 +69,8 @@ def _show_persistence(run: Run, other: Run) -> None:
     )
     show_chart(similarity_histogram(table["similarity"], PERSISTS_FROM), "Clusters by their closest match")
     columns = {
-        "name": TextColumn("In this run", width=190),
-        "match_name": TextColumn("Closest in the other", width=190),
-        "similarity": NumberColumn("Cosine", format="%.2f", width=70),
+        "similarity": NumberColumn("Cosine", format="%.2f", width=60),
+        "name": TextColumn("In this run", width=195),
+        "match_name": TextColumn("Closest in the other", width=195),
     }
-    show_table(table, "persistence", columns, opens="cluster", rows=8, lines=2)
+    show_table(table, "persistence", columns, opens="cluster")
