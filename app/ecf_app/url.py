@@ -12,7 +12,8 @@ def get(name: str, default: str = "") -> str:
 
 def choice(name: str, options: Sequence[Any]) -> Any:
     """The option that the address names, or else the first."""
-    return next((option for option in options if str(option) == get(name)), options[0])
+    wanted = get(name)
+    return next((option for option in options if str(option) == wanted), options[0])
 
 
 def some(name: str, known: Collection[str]) -> list[str]:

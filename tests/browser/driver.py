@@ -114,12 +114,15 @@ class Tab:
         box.blur()
         self.settle()
 
-    def click_point(self, point):
+    def hover_point(self, point):
         """Plotly lays a cover over its markers, so the mouse goes to the place and not the element."""
         point.scroll_into_view_if_needed()
         box = point.bounding_box()
         self.page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, steps=3)
         self.page.locator(".hovertext").first.wait_for()
+
+    def click_point(self, point):
+        self.hover_point(point)
         self.page.mouse.down()
         self.page.mouse.up()
         self.settle()

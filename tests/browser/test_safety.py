@@ -37,6 +37,14 @@ def test_users_text_shows_as_typed_on_every_page(visit):
         ).count(), view
 
 
+def test_users_text_shows_as_typed_in_figures(visit):
+    tab = visit("why?run=odd")
+    expect(tab.main.locator(".js-plotly-plot")).to_contain_text("<b>$a$</b>")
+    tab.go("?run=odd")
+    tab.hover_point(tab.main.locator(".scatterlayer .point").last)
+    expect(tab.page.locator(".hovertext")).to_contain_text("<b>$a$</b>")
+
+
 def test_a_formula_stays_text_in_a_download_and_long_ids_stay_apart(visit, artifacts):
     tab, odd = visit("try_it?run=odd&like=jazz-1&view=Playlists"), ecf.load(artifacts / "odd")
     tab.go(f"cluster?run=odd&cluster={odd.clusters_of('jazz-0')['cluster'][0]}")
