@@ -2,6 +2,7 @@
 
 import pandas as pd
 import streamlit as st
+from streamlit.column_config import NumberColumn
 
 from ecf_app import escape, url
 from ecf_app.compare.metrics import METRICS, metric_columns, name_of, pick_metric
@@ -46,8 +47,15 @@ def show_accuracy(study: Study) -> None:
         "Lines are 95% intervals over users, of the mean over seeds. Differences are paired user by user: "
         "one whose line crosses zero could be luck."
     )
-    columns = {"model": "Model", **metric_columns([*INTERVAL_METRICS, "hit_rate@10"]), "seeds": "Seeds"}
-    show_table(table.sort_values(metric, ascending=False), "accuracy", columns, rows=ALL_ROWS)
+    columns = {
+        "model": "Model",
+        **metric_columns([metric]),
+        "margin": NumberColumn("95% ±", format="%.3f"),
+        "difference": NumberColumn("Gap", format="%+.3f", help="Minus the model that it is set against."),
+        "difference_margin": NumberColumn("Gap's 95% ±", format="%.3f"),
+        "seeds": "Seeds",
+    }
+    show_table(intervals.drop(columns="value").merge(table), "accuracy", columns, rows=ALL_ROWS)
 
 
 def show_explanations(study: Study) -> None:
@@ -117,7 +125,9 @@ def show_training(study: Study) -> None:
     download(ranked[["model", "cpu_seconds", "threads", "device"]], "training-times")
     if curves := tables.curves(study, candidates):
         st.subheader(
-            "Loss by epoch", anchor=False, help="Each model has its own loss, so only shapes compare."
+            "Loss by epoch",
+            anchor=False,
+            help="Each model has its own loss. MF-forest's nine members follow one another.",
         )
         with st.grid(4, min_column_width=200):
             for title, curve in curves.items():

@@ -22,8 +22,8 @@ def interval_dots(intervals: pd.DataFrame, metric: str, reference: str) -> go.Fi
             y=list(range(len(intervals))),
             xaxis=axis,
             mode="markers",
-            marker={"color": _colours(intervals["model"]), "size": 9},
-            error_x={"array": intervals[margin].tolist(), "color": GREY, "thickness": 1.5, "width": 0},
+            marker={"color": _colours(intervals["model"]), "size": 7},
+            error_x={"array": intervals[margin].tolist(), "color": GREY, "thickness": 1, "width": 6},
             customdata=intervals[margin].tolist(),
             hovertemplate="%{x:.4f} ± %{customdata:.4f}<extra></extra>",
         )
