@@ -7,12 +7,22 @@ from pydantic import BaseModel, Field, ValidationError, model_validator
 from ecf_core.errors import EcfError, unknown
 
 MOST_CLUSTERS = 8192
+ITEMS_PER_CLUSTER = 18
 Recipe = Literal["joint", "paper"]
 
 # A field's own default is the joint recipe's. These are A.3's, with a step size and a cap that it omits.
-PAPER_DEFAULTS = {"top_m": 20, "top_n": 20, "epochs": 200, "learning_rate": 0.02}
+PAPER_DEFAULTS = {
+    "clusters": 64,
+    "top_m": 20,
+    "top_n": 20,
+    "dimensions": 64,
+    "epochs": 200,
+    "learning_rate": 0.02,
+}
+AUTOMATIC = "auto"  # how None is typed
+_AUTOMATIC_FIELDS = ("clusters", "epochs", "hidden_share", "reason_weight")
 _OWN_FIELDS = {
-    "joint": {"hidden_share", "noise", "tag_weight", "off_label_penalty"},
+    "joint": {"hidden_share", "noise", "reason_weight", "cluster_size", "off_label_penalty"},
     "paper": {"backbone", "cf_weight", "temperature", "tag_temperature", "batch_size", "patience"},
 }
 
@@ -27,11 +37,15 @@ class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
         "auto", title="Device", description="Where to train; auto takes a CUDA GPU when there is one."
     )
     trees: int = Field(9, ge=1, le=64, title="Trees", description="Each tree is one way to group the items.")
-    clusters: int = Field(
-        64, ge=1, le=1024, title="Clusters per tree", description="More clusters give narrower tastes."
+    clusters: int | None = Field(
+        None,
+        ge=1,
+        le=1024,
+        title="Clusters per tree",
+        description="More give narrower tastes; auto is 8 to 128, by the items.",
     )
     top_m: int = Field(
-        6, ge=1, le=1024, title="Clusters per item (m)", description="The most an item joins in each tree."
+        3, ge=1, le=1024, title="Clusters per item (m)", description="The most an item joins in each tree."
     )
     top_n: int = Field(
         32, ge=1, le=1024, title="Clusters per user (n)", description="The most a user joins in each tree."
@@ -40,25 +54,44 @@ class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
         0, ge=0, lt=2**32, title="Seed", description="The same seed and data give the same run on one CPU."
     )
     dimensions: int = Field(
-        64, ge=2, le=512, title="Dimensions", description="The length of an item's vector in each tree."
+        128, ge=2, le=512, title="Dimensions", description="The length of an item's vector."
     )
-    epochs: int = Field(
-        16, ge=1, le=1000, title="Epochs", description="Passes over the data; paper may stop sooner."
+    epochs: int | None = Field(
+        None,
+        ge=1,
+        le=1000,
+        title="Epochs",
+        description="Passes over the data; auto is 16, or fewer on large data.",
     )
     learning_rate: float = Field(
-        0.03, gt=0, le=1, title="Learning rate", description="Adam's step size; joint lowers it to zero."
+        0.024, gt=0, le=1, title="Learning rate", description="Adam's step size; joint lowers it to zero."
     )
-    hidden_share: float = Field(
-        0.6, gt=0, lt=1, title="Hidden share", description="How much of a history each step tries to predict."
+    hidden_share: float | None = Field(
+        None,
+        gt=0,
+        lt=1,
+        title="Hidden share",
+        description="How much of a history a step predicts; auto is more on little data.",
     )
     noise: float = Field(
-        0.6, ge=0, le=10, title="Noise", description="Jitter on the item vectors, against overfitting."
+        1.4, ge=0, le=10, title="Noise", description="Jitter on users' votes, against overfitting."
     )
-    tag_weight: float = Field(
-        0.03, ge=0, le=10, title="Tag weight", description="How hard members are pulled to share four tags."
+    reason_weight: float | None = Field(
+        None,
+        ge=0,
+        le=10,
+        title="Reason weight",
+        description="How hard a score is pushed into few paths; auto follows the data.",
+    )
+    cluster_size: int = Field(
+        10,
+        ge=1,
+        le=1000,
+        title="Cluster size",
+        description="Most reasons should cite a cluster of this many items.",
     )
     off_label_penalty: float = Field(
-        0.3,
+        0.5,
         ge=0,
         le=2,
         title="Off-label penalty",
@@ -102,14 +135,20 @@ class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
             super().__init__(**values)
         except ValidationError as error:
             raise _readable(error) from None
-        if self.trees * self.clusters > MOST_CLUSTERS:
+        if self.trees * (self.clusters or 1) > MOST_CLUSTERS:
             raise EcfError(f"trees × clusters may be at most {MOST_CLUSTERS:,}. Lower one of them.")
 
     @model_validator(mode="before")
     @classmethod
     def _follow_the_recipe(cls, values: Any) -> Any:
-        is_paper = isinstance(values, dict) and values.get("recipe") == "paper"
-        return PAPER_DEFAULTS | values if is_paper else values
+        if not isinstance(values, dict):
+            return values
+        given = {
+            name: value
+            for name, value in values.items()
+            if name not in _AUTOMATIC_FIELDS or value not in (None, AUTOMATIC)
+        }
+        return PAPER_DEFAULTS | given if given.get("recipe") == "paper" else given
 
     @classmethod
     def fields_of(cls, recipe: str) -> list[str]:
@@ -122,6 +161,15 @@ class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
         same_recipe = values.get("recipe", self.recipe) == self.recipe
         return Settings(**self.model_dump(exclude=None if same_recipe else set(PAPER_DEFAULTS)) | values)
 
+    def clusters_for(self, liked_items: int) -> int:
+        """How many clusters a tree gets."""
+        wanted = self.clusters or min(max(liked_items // ITEMS_PER_CLUSTER, 8), 128)
+        return min(wanted, liked_items)
+
+
+def as_typed(value: Any) -> Any:
+    return AUTOMATIC if value is None else value
+
 
 def _readable(error: ValidationError) -> EcfError:
     first = error.errors()[0]
@@ -129,4 +177,6 @@ def _readable(error: ValidationError) -> EcfError:
     if name not in Settings.model_fields:
         return unknown("setting", name, Settings.model_fields)
     rule = first["msg"].removeprefix("Input ")
-    return EcfError(f"{name} {rule}, not {first['input']!r}. Try {Settings.model_fields[name].default}.")
+    return EcfError(
+        f"{name} {rule}, not {first['input']!r}. Try {as_typed(Settings.model_fields[name].default)}."
+    )

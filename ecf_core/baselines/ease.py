@@ -1,12 +1,13 @@
 """EASE: a ridge regression of each item on all the others, in closed form."""
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.linalg import inv
 
 from ecf_core.baselines.interface import Baseline, Ladder, Problem, Recommender
 
 
-def fit(problem: Problem, penalty: float) -> Recommender:
+def item_weights(problem: Problem, penalty: float) -> NDArray[np.float32]:
     likes, n_items = problem.likes, problem.likes.shape[1]
     problem.require(6 * n_items**2)  # the Gram matrix, sparse and then in double precision, and the weights
     gram = (likes.T @ likes).astype(np.float64).toarray()
@@ -15,7 +16,12 @@ def fit(problem: Problem, penalty: float) -> Recommender:
     inverse /= -inverse.diagonal()
     weights = np.ascontiguousarray(inverse, np.float32)
     np.fill_diagonal(weights, 0)
-    return Recommender(lambda users: likes[users] @ weights)
+    return weights
+
+
+def fit(problem: Problem, penalty: float) -> Recommender:
+    weights = item_weights(problem, penalty)
+    return Recommender(lambda users: problem.likes[users] @ weights)
 
 
 BASELINE = Baseline(fit, {"penalty": Ladder((5, 12, 25, 50, 100, 200, 400, 800, 1600, 3200, 6400), 200)})

@@ -5,7 +5,7 @@ from ecf_core.evaluation.accuracy import popularity_scorer
 
 
 def fit(problem: Problem) -> Recommender:
-    return Recommender(popularity_scorer(problem.likes))
+    return Recommender(popularity_scorer(problem.likes.sum(axis=0)))
 
 
 BASELINE = Baseline(fit, {})

@@ -27,6 +27,9 @@ def recommend(
     user: User = None,
     history: History = None,
     everyone: Annotated[bool, Option("--all", help="A list for every user.")] = False,
+    no_reasons: Annotated[
+        bool, Option("--no-reasons", help="Leave them out; --all is then far quicker.")
+    ] = False,
     k: Length = 10,
     run: RunName = None,
     format: FormatOption = None,
@@ -35,9 +38,10 @@ def recommend(
     check_one_subject(user, history, everyone)
     opened = open_run(run)
     if everyone:
-        print_table(opened.recommend_all(k, steering=steering), format)
+        lists = opened.recommend_all(k, steering=steering, reasons=not no_reasons)
     else:
-        print_table(opened.recommend(user, k, history=id_list(history), steering=steering), format)
+        lists = opened.recommend(user, k, history=id_list(history), steering=steering)
+    print_table(lists.drop(columns=["reason"] * no_reasons, errors="ignore"), format)
 
 
 @with_steering

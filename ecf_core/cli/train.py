@@ -6,7 +6,8 @@ from typer import Option
 
 from ecf_core.cli.options import Assignments, FormatOption, key_values, with_source
 from ecf_core.cli.output import print_table, progress_bar, say
-from ecf_core.settings import Settings
+from ecf_core.progress import silent
+from ecf_core.settings import Settings, as_typed
 
 if TYPE_CHECKING:
     from ecf_core.runs.tasks import Source
@@ -25,8 +26,7 @@ def train(
     format: FormatOption = None,
 ) -> None:
     """Train a forest, save it as a run, and print its held-out accuracy."""
-    from ecf_core.runs.artifacts import run_folder
-    from ecf_core.runs.run import load
+    from ecf_core.runs.shared_training import is_leader
     from ecf_core.runs.tasks import Train
 
     flags = {"recipe": recipe, "device": device, "test_share": 0 if no_test else None}
@@ -37,16 +37,18 @@ def train(
         task = Train(
             source=source, settings=settings, name=name, overwrite=overwrite, accepted_tags=accepted_tags
         )
-        name = task.perform(on_progress)
-    run = load(run_folder(name))
+        run = task.saved_run(on_progress if is_leader() else silent)
+    if run is None or run.folder is None:
+        return
     for note in (*run.data.report.remarks(), *run.manifest.notices):
         say(f"Note: {note}")
     say(f"Trained on {run.data.summary} in {run.manifest.seconds['fit']:.1f} s ({run.manifest.device}).")
-    say(f"Saved run {name!r} in {run.folder}. Open it with: ecf app")
+    say(f"Saved run {run.folder.name!r} in {run.folder}. Open it with: ecf app")
     if run.manifest.metrics:
         print_table(run.metrics, format)
 
 
 train.__doc__ = f"{train.__doc__}\n\n\b\nSettings for --set, with their defaults:\n" + "\n".join(
-    f"  {f'{key}={about.default}':<24}{about.description}" for key, about in Settings.model_fields.items()
+    f"  {f'{key}={as_typed(about.default)}':<24}{about.description}"
+    for key, about in Settings.model_fields.items()
 )

@@ -19,6 +19,11 @@ Id = str | int
 def indicator(rows: ArrayLike, columns: ArrayLike, shape: tuple[int, int]) -> csr_array:
     """A 0/1 array with sorted indices, in which a repeated pair counts once."""
     marks = csr_array((np.ones(np.shape(rows), bool), (rows, columns)), shape=shape)
+    if max(marks.nnz, *shape) < 2**31:  # SciPy keeps the width of the numbers it was given
+        marks.indptr, marks.indices = (
+            marks.indptr.astype(np.int32),
+            marks.indices.astype(np.int32, copy=False),
+        )
     return marks.astype(np.float32)
 
 

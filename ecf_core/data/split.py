@@ -24,13 +24,13 @@ def hold_out(
     # Rounding at random keeps the share right where histories are short.
     quota[tested] = np.minimum(sizes[tested] * share + random.random(len(tested)), sizes[tested] - 1)
 
-    entries = np.flatnonzero(np.repeat(quota > 0, sizes))
-    users = np.searchsorted(likes.indptr, entries, side="right") - 1
+    users = np.flatnonzero(quota).repeat(sizes[quota > 0])
+    entries = likes.indptr[users] + np.arange(len(users)) - np.searchsorted(users, users)
     luck = random.random(len(entries))
     entries = entries[np.lexsort((luck, users) if times is None else (luck, -times[entries], users))]
     chosen = np.arange(len(users)) - np.searchsorted(users, users) < quota[users]
     users, items = users[chosen], likes.indices[entries[chosen]]
 
     _, first, held = np.unique(items, return_index=True, return_counts=True)
-    returned = first[held == np.bincount(likes.indices)[items[first]]]
+    returned = first[held == likes.sum(axis=0)[items[first]]]
     return indicator(np.delete(users, returned), np.delete(items, returned), likes.shape)

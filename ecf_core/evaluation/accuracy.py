@@ -8,20 +8,20 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from ecf_core.serving.forest import Forest
-from ecf_core.serving.ranking import best_first, in_batches, popularity_keys, ranking_keys, rule_out
+from ecf_core.serving.ranking import best_first, map_batches, popularity_keys, ranking_keys, rule_out
 
 CUTOFFS = (5, 10, 20)
 Scorer = Callable[[NDArray[np.intp]], NDArray[np.floating]]  # user numbers -> a new users × items array
 
 
-def forest_scorer(forest: Forest, likes: csr_array) -> Scorer:
-    """Ranks as a served forest does, from these likes alone."""
-    fallback = popularity_keys(likes.sum(axis=0))
+def forest_scorer(forest: Forest, likes: csr_array, popularity: NDArray[np.number] | None = None) -> Scorer:
+    """Ranks as a served forest does, from these likes alone. `popularity` is theirs unless given."""
+    fallback = popularity_keys(likes.sum(axis=0) if popularity is None else popularity)
     return lambda users: ranking_keys(forest.scores(forest.user_weights(likes[users])), fallback)
 
 
-def popularity_scorer(likes: csr_array) -> Scorer:
-    keys = popularity_keys(likes.sum(axis=0))
+def popularity_scorer(popularity: NDArray[np.number]) -> Scorer:
+    keys = popularity_keys(popularity)
     return lambda users: np.tile(keys, (len(users), 1))
 
 
@@ -30,9 +30,12 @@ def accuracy_by_user(scorer: Scorer, seen: csr_array, wanted: csr_array) -> pd.D
     counts = np.diff(wanted.indptr)
     users = np.flatnonzero(counts)
     hits = np.zeros((len(users), max(CUTOFFS)))
-    for rows in in_batches(np.arange(len(users)), wanted.shape[1]):
+
+    def find_hits(rows: NDArray[np.intp]) -> None:
         lists = best_first(rule_out(scorer(users[rows]), seen[users[rows]]), max(CUTOFFS))
         hits[rows, : lists.shape[1]] = np.take_along_axis(wanted[users[rows]].toarray(), lists, 1)
+
+    list(map_batches(find_hits, np.arange(len(users)), wanted.shape[1]))
     discount = 1 / np.log2(np.arange(max(CUTOFFS)) + 2)
     figures = {}
     for k in CUTOFFS:

@@ -62,6 +62,9 @@ class Panel:
             weights = forest.user_weights(self.histories)
             paths = forest.item_weights[items].toarray() * weights[rows]
             figures |= path_figures(paths) | {"necessity": self._necessity(forest, weights, lists[:, 0])}
+            figures |= citation_figures(forest, paths.argmax(1)) | {
+                "reach": len(set(items)) / self.seen.shape[1]
+            }
             figures |= explainability(self.histories, forest.members.sign(), rows, paths.argmax(1))
             proxies["reasons"] = self.proxy_lists(
                 lambda users: shown_scores(forest, weights[self._rows(users)])
@@ -93,6 +96,14 @@ def path_figures(paths: NDArray[np.floating]) -> Figures:
     """From recommendations × clusters of Eq. 3's contributions."""
     shown = np.sort(paths)[:, -SHOWN_REASONS:].sum(1)
     return {"paths": (paths > 0).sum(1).mean(), "top3_share": (shown / paths.sum(1).clip(1e-30)).mean()}
+
+
+def citation_figures(forest: Forest, leading: NDArray[np.intp]) -> Figures:
+    """From each recommendation's largest path: is every reason one cluster, or every cluster one item?"""
+    shares = np.unique(leading, return_counts=True)[1] / len(leading)
+    weights = forest.item_weights
+    sizes = weights.sum(axis=0) ** 2 / weights.power(2).sum(axis=0).clip(1e-30)
+    return {"clusters_cited": np.exp(-shares @ np.log(shares)), "cited_size": np.median(sizes[leading])}
 
 
 def explainability(histories: csr_array, members: csr_array, rows: NDArray, clusters: NDArray) -> Figures:

@@ -5,13 +5,22 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from safetensors.numpy import load, save
+from safetensors import SafetensorError
+from safetensors.numpy import load_file, save_file
 from scipy.sparse import csr_array
 
 from ecf_core.data.dataset import Dataset
 from ecf_core.data.report import Report
 
 Arrays = dict[str, NDArray[np.generic]]
+
+
+def save_arrays(arrays: Arrays, path: Path, notes: dict[str, str] | None = None) -> None:
+    try:
+        save_file({name: np.ascontiguousarray(array) for name, array in arrays.items()}, path, notes)
+    except SafetensorError as error:  # how it reports a full disk
+        raise OSError(str(error)) from error
+    path.chmod(path.parent.stat().st_mode & 0o666)  # it makes its files private, unlike the rest of the run
 
 
 def write_data(data: Dataset, folder: Path) -> None:
@@ -25,16 +34,16 @@ def write_data(data: Dataset, folder: Path) -> None:
     for name in ("likes", "dislikes", "item_tags"):
         array = getattr(data, name)
         arrays |= {
-            f"{name}.indptr": array.indptr.astype(np.int64),
-            f"{name}.indices": array.indices.astype(np.int32),
+            f"{name}.indptr": array.indptr,
+            f"{name}.indices": array.indices.astype(np.int32, copy=False),
         }
-    (folder / "data.safetensors").write_bytes(save(arrays))
+    save_arrays(arrays, folder / "data.safetensors")
     (folder / "report.json").write_text(data.report.model_dump_json(indent=1), encoding="utf-8")
 
 
 def read_data(folder: Path, name: str) -> Dataset:
     users, items, tags = (pd.read_parquet(folder / f"{kind}.parquet") for kind in ("users", "items", "tags"))
-    arrays = load((folder / "data.safetensors").read_bytes())
+    arrays = load_file(folder / "data.safetensors")
     other_columns = folder / "item_columns.parquet"
 
     def marks(kind: str, height: int, width: int) -> csr_array:

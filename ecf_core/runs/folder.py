@@ -1,6 +1,7 @@
 """Save and open a run's folder."""
 
 import hashlib
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +11,7 @@ from ecf_core.errors import EcfError
 from ecf_core.runs.atomic import recover, whole_folder
 from ecf_core.runs.cluster_names import read_names, write_names
 from ecf_core.runs.data_files import read_data, write_data
-from ecf_core.runs.manifest import MANIFEST, Manifest, damaged, is_run, read_manifest
+from ecf_core.runs.manifest import FORMAT_VERSION, MANIFEST, Manifest, damaged, is_run, read_manifest
 from ecf_core.runs.model_files import read_model, write_model
 from ecf_core.runs.tag_suggestions import write_suggestions
 
@@ -26,8 +27,8 @@ def write_run(run: "Run", folder: Path, overwrite: bool) -> Manifest:
         write_model(run, draft)
         run.held_out.to_parquet(draft / "held_out.parquet")
         run.user_metrics.to_parquet(draft / "user_metrics.parquet")
-        checksums = {file.name: _checksum(file) for file in sorted(draft.iterdir())}
-        manifest = run.manifest.model_copy(update={"checksums": checksums})
+        checksums = _checksums(sorted(draft.iterdir()))
+        manifest = run.manifest.model_copy(update={"checksums": checksums, "format_version": FORMAT_VERSION})
         (draft / MANIFEST).write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
         if run.given_names:
             write_names(draft, run.given_names)
@@ -50,8 +51,9 @@ def read_run(folder: Path) -> dict[str, Any]:
     """The fields of a Run."""
     recover(folder.parent)
     manifest = read_manifest(folder)
+    found = _checksums([folder / name for name in manifest.checksums if (folder / name).is_file()])
     for name, checksum in manifest.checksums.items():
-        if not (folder / name).is_file() or _checksum(folder / name) != checksum:
+        if found.get(name) != checksum:
             raise damaged(folder, f"{name} is missing or changed")
     data = read_data(folder, manifest.dataset)
     forest, atlas = read_model(folder, data)
@@ -65,6 +67,11 @@ def read_run(folder: Path) -> dict[str, Any]:
         "user_metrics": pd.read_parquet(folder / "user_metrics.parquet"),
         "folder": folder,
     }
+
+
+def _checksums(files: list[Path]) -> dict[str, str]:
+    with ThreadPoolExecutor() as pool:
+        return dict(zip((file.name for file in files), pool.map(_checksum, files), strict=True))
 
 
 def _checksum(path: Path) -> str:

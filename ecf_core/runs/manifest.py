@@ -2,14 +2,15 @@
 
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ValidationError, model_validator
 
 from ecf_core.errors import EcfError
 from ecf_core.settings import Settings
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "manifest.json"
 
 
@@ -31,6 +32,18 @@ class Manifest(_Versioned, frozen=True):
     curve: list[float]  # the mean loss of each epoch
     notices: list[str]
     checksums: dict[str, str] = {}  # file name -> SHA-256, filled in on saving
+
+    @model_validator(mode="before")
+    @classmethod
+    def _migrate(cls, values: Any) -> Any:
+        """Format 1 has a setting that today's joint recipe lacks. Scores never depend on settings."""
+        if isinstance(old := values.get("settings"), dict) and "tag_weight" in old:
+            weight = old.pop("tag_weight")
+            if old["recipe"] == "joint":
+                values["notices"].append(
+                    f"An earlier joint recipe (tag_weight={weight}) made this. Retraining uses the new one."
+                )
+        return values
 
     def metrics_table(self) -> pd.DataFrame:
         return pd.DataFrame(self.metrics).rename_axis("metric").reset_index()

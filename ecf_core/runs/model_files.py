@@ -1,39 +1,62 @@
 """A Model as files: the three exported tables, and the votes that turn any history into user weights."""
 
 from pathlib import Path
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
+from numpy.typing import NDArray
 from safetensors import safe_open
-from safetensors.numpy import save
 from scipy.sparse import csr_array
 
 from ecf_core.data.dataset import Dataset
+from ecf_core.runs.data_files import Arrays, save_arrays
 from ecf_core.serving.forest import Forest, UserRule
 from ecf_core.serving.model import Model
-from ecf_core.serving.ranking import in_batches
+
+# Without Arrow's own schema, readers see the ids as plain text rather than as categories.
+_PARQUET: dict[str, Any] = {"store_schema": False, "use_dictionary": ["user", "item", "cluster"]}
 
 
 def write_model(model: Model, folder: Path) -> None:
     data, forest = model.data, model.forest
     model.atlas.to_parquet(folder / "clusters.parquet")
     items = _affiliations("item", data.items, forest.item_weights)
-    pq.write_table(items, folder / "item_clusters.parquet")
-    with pq.ParquetWriter(
-        folder / "user_clusters.parquet", items.schema.set(0, pa.field("user", pa.string()))
-    ) as out:
-        for users in in_batches(np.arange(len(data.users)), forest.n_clusters):
-            weights = csr_array(forest.user_weights(data.likes[users]))
-            out.write_table(_affiliations("user", data.users[users], weights))
-    arrays = {"votes": forest.votes, "top_n": np.array([forest.top_n])}
-    (folder / "weights.safetensors").write_bytes(save(arrays, {"user_rule": forest.user_rule}))
+    pq.write_table(items, folder / "item_clusters.parquet", **_PARQUET)
+    starts = _write_user_weights(model, folder)
+    arrays: Arrays = {"votes": forest.votes, "top_n": np.array([forest.top_n]), "user_starts": starts}
+    save_arrays(arrays, folder / "weights.safetensors", {"user_rule": forest.user_rule})
+
+
+def _write_user_weights(model: Model, folder: Path) -> NDArray[np.int64]:
+    """Returns the row at which each user starts."""
+    users, counts, first = model.data.users, [np.zeros(1, np.int64)], 0
+    with pq.ParquetWriter(folder / "user_clusters.parquet", _schema("user"), **_PARQUET) as out:
+        for weights in model.forest.user_weight_batches(model.data.likes):
+            out.write_table(_affiliations("user", users[first : first + weights.shape[0]], weights))
+            counts.append(np.diff(weights.indptr))
+            first += weights.shape[0]
+    return np.concatenate(counts).cumsum()
+
+
+def read_user_weights(folder: Path, n_clusters: int) -> csr_array:
+    """Far quicker than working them out again from the histories."""
+    with safe_open(folder / "weights.safetensors", "numpy") as file:
+        starts = file.get_tensor("user_starts")
+    clusters, weights, first = np.empty(starts[-1], np.int32), np.empty(starts[-1], np.float32), 0
+    with pq.ParquetFile(folder / "user_clusters.parquet") as table:
+        for rows in table.iter_batches(2**22, columns=["cluster", "weight"]):
+            for whole, part in zip((clusters, weights), rows.columns, strict=True):
+                whole[first : first + len(rows)] = part.to_numpy()
+            first += len(rows)
+    starts = starts.astype(np.int32 if first < 2**31 else np.int64)
+    return csr_array((weights, clusters, starts), (len(starts) - 1, n_clusters))
 
 
 def read_model(folder: Path, data: Dataset) -> tuple[Forest, pd.DataFrame]:
-    """The forest and its atlas. User weights follow from the histories, so their table is not read."""
+    """The forest and its atlas."""
     atlas = pd.read_parquet(folder / "clusters.parquet")
     for column in ("tags", "best_known"):
         atlas[column] = [list(values) for values in atlas[column]]
@@ -51,7 +74,13 @@ def read_model(folder: Path, data: Dataset) -> tuple[Forest, pd.DataFrame]:
     return forest, atlas
 
 
+def _schema(kind: str) -> pa.Schema:
+    return pa.schema(
+        {kind: pa.dictionary(pa.int32(), pa.string()), "cluster": pa.int32(), "weight": pa.float32()}
+    )
+
+
 def _affiliations(kind: str, ids: pd.Index, weights: csr_array) -> pa.Table:
-    entries = weights.tocoo()
-    names = pa.array(ids.tolist(), pa.string()).take(entries.row)
-    return pa.table({kind: names, "cluster": entries.col.astype(np.int32), "weight": entries.data})
+    rows = np.arange(len(ids), dtype=np.int32).repeat(np.diff(weights.indptr))
+    names = pa.DictionaryArray.from_arrays(rows, pa.array(ids.tolist(), pa.string()))
+    return pa.table([names, weights.indices, weights.data], schema=_schema(kind))

@@ -3,10 +3,12 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
 import pandas as pd
+from scipy.sparse import csr_array
 
 from ecf_core.data.dataset import Id
 from ecf_core.errors import EcfError
@@ -15,11 +17,13 @@ from ecf_core.runs.cluster_names import rename_saved, renamed
 from ecf_core.runs.folder import read_run, write_run
 from ecf_core.runs.manifest import Manifest, read_manifest
 from ecf_core.runs.missing_tags import described, open_suggestions
+from ecf_core.runs.model_files import read_user_weights
 from ecf_core.runs.tag_decisions import TagDecisions
 from ecf_core.runs.tag_suggestions import TagSuggestions, read_suggestions, suggest_tags, write_suggestions
 from ecf_core.serving import browse
 from ecf_core.serving.audiences import LookAlikes, audience, look_alikes
 from ecf_core.serving.explain import Explanation, explain
+from ecf_core.serving.lists import everyones_lists
 from ecf_core.serving.model import Model
 from ecf_core.serving.playlists import playlists
 from ecf_core.serving.profiles import Profile, profile, profile_features
@@ -51,6 +55,12 @@ class Run(Model):
         """Held-out accuracy beside the popularity baseline; empty if nothing was held out."""
         return self.manifest.metrics_table()
 
+    @cached_property
+    def all_user_weights(self) -> csr_array:
+        if self.manifest.format_version > 1 and (folder := self._own_folder()):
+            return read_user_weights(folder, self.forest.n_clusters)
+        return super().all_user_weights
+
     def save(self, folder: str | Path, overwrite: bool = False) -> None:
         """Write the run's folder, whole or not at all."""
         folder = Path(folder).expanduser().resolve()
@@ -67,8 +77,12 @@ class Run(Model):
         """The best unseen items for a user or a history, each with its reason."""
         return recommend([make_query(self, user, history, steering)], k)
 
-    def recommend_all(self, k: int = 10, *, steering: Steering | None = None) -> pd.DataFrame:
-        """`recommend` for every user."""
+    def recommend_all(
+        self, k: int = 10, *, steering: Steering | None = None, reasons: bool = True
+    ) -> pd.DataFrame:
+        """`recommend` for every user. Wording the reasons takes most of the time."""
+        if not reasons:
+            return everyones_lists(self, k, steering or Steering())
         return recommend((make_query(self, user, None, steering) for user in self.data.users), k)
 
     def explain(

@@ -15,6 +15,7 @@ from ecf_core.settings import Settings
 if TYPE_CHECKING:
     from ecf_core.data.dataset import Dataset
     from ecf_core.runs.comparisons.study import Study
+    from ecf_core.runs.run import Run
 
 
 class Source(BaseModel, frozen=True, extra="forbid"):
@@ -73,22 +74,33 @@ class Train(BaseModel, frozen=True):
 
     def perform(self, on_progress: OnProgress) -> str:
         """Returns the new run's name."""
-        import ecf_core as ecf
+        run = self.saved_run(on_progress)
+        return run.folder.name if run and run.folder else ""
+
+    def saved_run(self, on_progress: OnProgress) -> "Run | None":
+        """None in a `torchrun` job's other ranks, which leave the saving to the first."""
         from ecf_core.runs.artifacts import free_name, run_folder
         from ecf_core.runs.folder import check_destination
-        from ecf_core.runs.tag_decisions import TagDecisions
+        from ecf_core.runs.shared_training import data_for_ranks, is_leader
+        from ecf_core.runs.train import finish, fit_own_users
 
         if self.name is not None:
             check_destination(run_folder(self.name), self.overwrite)
         on_progress(Progress("Reading the data"))
-        data = self.source.read()
-        if self.accepted_tags:
-            data = TagDecisions(data).applied()
-        run = ecf.train(data, self.settings, on_progress)
+        with data_for_ranks(self._read, self.settings) as data:
+            fit = fit_own_users(data, self.settings, on_progress)
+        if not is_leader():
+            return None
+        run = finish(data, self.settings, fit, on_progress)
         on_progress(Progress("Saving"))
-        name = self.name or free_name(data.name)
-        run.save(run_folder(name), self.overwrite and self.name is not None)
-        return name
+        run.save(run_folder(self.name or free_name(data.name)), self.overwrite and self.name is not None)
+        return run
+
+    def _read(self) -> "Dataset":
+        from ecf_core.runs.tag_decisions import TagDecisions
+
+        data = self.source.read()
+        return TagDecisions(data).applied() if self.accepted_tags else data
 
 
 class SuggestTags(BaseModel, frozen=True):

@@ -2,7 +2,9 @@
 
 from datetime import UTC, datetime
 from time import perf_counter
+from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
@@ -13,18 +15,32 @@ from ecf_core.evaluation.accuracy import accuracy_by_user, forest_scorer, popula
 from ecf_core.progress import OnProgress, Progress, silent
 from ecf_core.runs.manifest import FORMAT_VERSION, Manifest
 from ecf_core.runs.run import Run
+from ecf_core.serving.atlas import chart_clusters
 from ecf_core.serving.forest import Forest
 from ecf_core.settings import Settings
+
+
+class Fit(NamedTuple):
+    forest: Forest
+    test: csr_array  # the held-out likes
+    device: str
+    curve: list[float]
+    seconds: float
 
 
 def train(data: Dataset, settings: Settings | None = None, on_progress: OnProgress = silent) -> Run:
     """Fit a forest, and measure it on likes that it did not see. It then serves whole histories."""
     settings = settings or Settings()
+    return finish(data, settings, fit_own_users(data, settings, on_progress), on_progress)
+
+
+def fit_own_users(data: Dataset, settings: Settings, on_progress: OnProgress) -> Fit:
+    """The part that every rank of a `torchrun` job takes."""
     if settings.split == "time" and data.like_times is None:
         raise EcfError("A split by time needs timestamps. Name their column, or use the random split.")
     on_progress(Progress("Preparing"))
     # These take seconds to import, and nothing but training needs them.
-    from ecf_core.serving.atlas import chart_clusters
+    from ecf_core.training import ranks
     from ecf_core.training.devices import choose_device
     from ecf_core.training.fit import fit_forest
 
@@ -37,11 +53,15 @@ def train(data: Dataset, settings: Settings | None = None, on_progress: OnProgre
 
     began = perf_counter()
     test = hold_out(data.likes, settings.test_share, data.like_times if settings.split == "time" else None)
-    known = data.likes - test
-    forest = fit_forest(data, known, settings, record)
-    fitted = perf_counter()
+    own = ranks.own_users(len(data.users))
+    forest = fit_forest(data, data.likes[own] - test[own], settings, record)
+    return Fit(forest, test, device.type, curve, perf_counter() - began)
+
+
+def finish(data: Dataset, settings: Settings, fit: Fit, on_progress: OnProgress) -> Run:
+    forest, test, fitted = fit.forest, fit.test, perf_counter()
     on_progress(Progress("Measuring"))
-    user_metrics = _measure(data, forest, known, test)
+    user_metrics = _measure(data, forest, test)
     measured = perf_counter()
     on_progress(Progress("Naming the clusters"))
     atlas = chart_clusters(data, forest)
@@ -58,10 +78,10 @@ def train(data: Dataset, settings: Settings | None = None, on_progress: OnProgre
             "tested_users": user_metrics["user"].nunique(),
         },
         settings=settings,
-        device=device.type,
-        seconds={"fit": fitted - began, "measure": measured - fitted, "atlas": perf_counter() - measured},
+        device=fit.device,
+        seconds={"fit": fit.seconds, "measure": measured - fitted, "atlas": perf_counter() - measured},
         metrics=user_metrics.drop(columns="user").groupby("model").mean().to_dict("index"),
-        curve=curve,
+        curve=fit.curve,
         notices=_notices(settings, forest, test),
     )
     held_out = pd.DataFrame({"user": data.users[test_users], "item": data.items[test_items]})
@@ -70,19 +90,22 @@ def train(data: Dataset, settings: Settings | None = None, on_progress: OnProgre
     )
 
 
-def _measure(data: Dataset, forest: Forest, known: csr_array, test: csr_array) -> pd.DataFrame:
+def _measure(data: Dataset, forest: Forest, test: csr_array) -> pd.DataFrame:
+    tested, popularity = np.flatnonzero(np.diff(test.indptr)), data.popularity - test.sum(axis=0)
+    known = data.likes[tested] - test[tested]
+    scorers = {"ecf": forest_scorer(forest, known, popularity), "popularity": popularity_scorer(popularity)}
     tables = []
-    for model, scorer in (("ecf", forest_scorer(forest, known)), ("popularity", popularity_scorer(known))):
-        figures = accuracy_by_user(scorer, known + data.dislikes, test)
+    for model, scorer in scorers.items():
+        figures = accuracy_by_user(scorer, known + data.dislikes[tested], test[tested])
         figures.insert(0, "model", model)
-        figures.insert(0, "user", data.users[figures.index])
+        figures.insert(0, "user", data.users[tested])
         tables.append(figures)
     return pd.concat(tables, ignore_index=True)
 
 
 def _notices(settings: Settings, forest: Forest, test: csr_array) -> list[str]:
     notices = []
-    if (clusters := forest.n_clusters // forest.trees) < settings.clusters:
+    if (clusters := forest.n_clusters // forest.trees) < (settings.clusters or 0):
         notices.append(
             f"Only {clusters} items are liked, so a tree has {clusters} clusters, not {settings.clusters}."
         )

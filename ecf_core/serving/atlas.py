@@ -1,6 +1,7 @@
 """What is worked out about the clusters once, after training: names, near-twins, audiences and a map."""
 
 from collections.abc import Iterator
+from functools import reduce
 from itertools import chain, count
 
 import numpy as np
@@ -8,12 +9,11 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
-from sklearn.manifold import TSNE
-from sklearn.preprocessing import normalize
 
 from ecf_core.data.dataset import Dataset
 from ecf_core.serving.forest import Forest
-from ecf_core.serving.ranking import best_first, in_batches
+from ecf_core.serving.layout import map_positions
+from ecf_core.serving.ranking import best_first, map_batches
 
 CORE_TASTES = 10  # a user is in the audience of this many clusters, their strongest
 TWIN_SIMILARITY = 0.3
@@ -29,7 +29,7 @@ def chart_clusters(data: Dataset, forest: Forest) -> pd.DataFrame:
     np.fill_diagonal(distances, 0)
     heaviest = [forest.heaviest_members(cluster, BEST_KNOWN) for cluster in clusters]
     by_audience = best_first(audience, len(clusters))
-    x, y = _map_positions(forest.cluster_similarity).T
+    x, y = map_positions(forest.cluster_similarity).T
     return pd.DataFrame(
         {
             "cluster": clusters,
@@ -47,12 +47,13 @@ def chart_clusters(data: Dataset, forest: Forest) -> pd.DataFrame:
 
 
 def _audience_sizes(data: Dataset, forest: Forest) -> NDArray[np.intp]:
-    sizes = np.zeros(forest.n_clusters, np.intp)
-    for users in in_batches(np.arange(len(data.users)), forest.n_clusters):
+    def count_cores(users: NDArray[np.intp]) -> NDArray[np.intp]:
         weights = forest.user_weights(data.likes[users])
-        core = best_first(weights, CORE_TASTES)
-        sizes += np.bincount(core[np.take_along_axis(weights, core, 1) > 0], minlength=len(sizes))
-    return sizes
+        least = np.partition(weights, -cores)[:, -cores, None]
+        return ((weights >= least) & (weights > 0)).sum(0)
+
+    cores = min(CORE_TASTES, forest.n_clusters)
+    return reduce(np.add, map_batches(count_cores, np.arange(len(data.users)), forest.n_clusters))
 
 
 def _group_leaders(distances: NDArray[np.floating], by_audience: NDArray[np.intp]) -> NDArray[np.intp]:
@@ -80,11 +81,3 @@ def _possible_names(data: Dataset, tags: list[str], members: NDArray[np.integer]
     examples = sorted(members, key=lambda item: sum(tag not in data.tag_lists[item] for tag in tags))
     names = [f"{' & '.join(tags) or 'Untagged'}, like {data.titles[item]}" for item in examples] or ["Empty"]
     return chain(names, (f"{names[0]} #{number}" for number in count(2)))
-
-
-def _map_positions(similarity: NDArray[np.floating]) -> NDArray[np.floating]:
-    """Clusters lie near each other if they overlap with the same clusters, which keeps genres together."""
-    if len(similarity) < 3 or not similarity.std(0).any():
-        return np.column_stack([np.arange(len(similarity)), np.zeros(len(similarity))])
-    layout = TSNE(perplexity=min(30, len(similarity) / 3), max_iter=400, random_state=0)
-    return layout.fit_transform(normalize(np.sqrt(similarity)))

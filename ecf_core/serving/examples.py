@@ -23,9 +23,11 @@ def example_users(model: Model, count: int = 4) -> dict[str, str]:
     users = best_first(-abs(np.diff(likes.indptr) - READABLE_HISTORY), USERS_CONSIDERED)
     weights = model.forest.user_weights(likes[users])
     examples = {}
-    for tag, cluster in varied_clusters(model, count).items():
+    for tag in varied_clusters(model, count):
         shares = likes[users] @ _has_tag(model, tag) / np.maximum(np.diff(likes.indptr)[users], 1)
-        examples[tag] = model.data.users[users[(weights[:, cluster] * shares).argmax()]]
+        pull = model.tag_shares[:, [model.data.tag_number(tag)]].toarray()[:, 0]
+        in_profile = weights @ pull / weights.sum(1).clip(1e-30)
+        examples[tag] = model.data.users[users[(in_profile * shares).argmax()]]
     return examples
 
 

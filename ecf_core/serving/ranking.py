@@ -1,13 +1,18 @@
 """From scores to ordered lists."""
 
-from collections.abc import Iterator
-from typing import Any
+import os
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+Result = TypeVar("Result")
 SCORES_AT_ONCE = 2**21
+THREADS = min(os.cpu_count() or 1, 16)
 
 
 def popularity_keys(popularity: NDArray[np.number]) -> NDArray[np.float64]:
@@ -43,3 +48,16 @@ def in_batches(rows: NDArray[np.intp], width: int) -> Iterator[NDArray[np.intp]]
     """Few enough rows at a time that a dense array of this width stays small."""
     size = max(SCORES_AT_ONCE // width, 1)
     return (rows[first : first + size] for first in range(0, len(rows), size))
+
+
+def map_batches(
+    work: Callable[[NDArray[np.intp]], Result], rows: NDArray[np.intp], width: int
+) -> Iterator[Result]:
+    """`work` on each of `in_batches`, on every core. Results come in order, and few wait to be taken."""
+    pending: deque[Future[Result]] = deque()
+    with ThreadPoolExecutor(THREADS) as pool:
+        for batch in in_batches(rows, width):
+            pending.append(pool.submit(work, batch))
+            if len(pending) > THREADS:
+                yield pending.popleft().result()
+        yield from (future.result() for future in pending)

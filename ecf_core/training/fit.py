@@ -11,8 +11,10 @@ from ecf_core.errors import EcfError
 from ecf_core.progress import OnProgress, Progress, silent
 from ecf_core.serving.forest import Forest
 from ecf_core.settings import Settings
+from ecf_core.training import ranks
 from ecf_core.training.devices import choose_device, memory_advice
 from ecf_core.training.joint import fit_joint
+from ecf_core.training.new_items import place_by_tags
 from ecf_core.training.paper import fit_paper
 
 VALIDATION_SHARE = 0.1
@@ -25,14 +27,17 @@ def fit_forest(
     on_progress: OnProgress = silent,
     valid: csr_array | None = None,
 ) -> Forest:
-    """Fit on `likes`, some or all of the data's. An item that nobody there likes joins no cluster.
+    """Fit on `likes`, some or all of the data's.
 
-    The paper recipe stops early on the `valid` likes. Given none, it sets some of `likes` aside.
+    Only `joint` places items that nobody there likes. The paper recipe stops early on the `valid` likes.
+    Given none, it sets some of `likes` aside.
     """
-    liked = np.flatnonzero(likes.sum(axis=0))
+    liked = np.flatnonzero(ranks.total(likes.sum(axis=0)))
     if not len(liked):
         raise EcfError("There are no likes to train on. Check the ratings and their threshold.")
-    clusters = min(settings.clusters, len(liked))
+    if not ranks.least(likes.nnz):
+        raise EcfError("There are too few users for every process to have some likes. Use fewer processes.")
+    clusters = settings.clusters_for(len(liked))
     settings = settings.changed(
         clusters=clusters, top_m=min(settings.top_m, clusters), top_n=min(settings.top_n, clusters)
     )
@@ -47,21 +52,23 @@ def fit_forest(
     device = choose_device(settings.device)
     with memory_advice():
         if settings.recipe == "joint":
-            fitted = fit_joint(histories, item_tags, settings, device, watch)
+            fitted = fit_joint(histories, item_tags, clusters, settings, device, watch)
         else:
             aside = (
                 hold_out(histories, VALIDATION_SHARE, seed=1) if valid is None else valid[active][:, liked]
             )
             known = histories - aside if valid is None else histories
             fitted = fit_paper(known, aside, item_tags, settings, device, watch)
-    item_weights, votes = np.zeros((2, len(data.items), settings.trees * clusters), np.float32)
+    item_weights, votes = (
+        np.zeros((len(data.items), settings.trees * clusters), np.float32) for _ in range(2)
+    )
     item_weights[liked], votes[liked] = fitted.item_weights, fitted.votes
+    if settings.recipe == "joint" and len(new := np.setdiff1d(np.arange(len(data.items)), liked)):
+        item_weights[new], votes[new] = place_by_tags(fitted, item_tags, data.item_tags[new])
     if not (np.isfinite(item_weights).all() and np.isfinite(votes).all()):
         raise _diverged(settings)
     labels = [data.tags[label].tolist() for label in fitted.labels]
-    return Forest(
-        csr_array(item_weights), votes.copy(), labels, settings.trees, settings.top_n, fitted.user_rule
-    )
+    return Forest(csr_array(item_weights), votes, labels, settings.trees, settings.top_n, fitted.user_rule)
 
 
 def _diverged(settings: Settings) -> EcfError:

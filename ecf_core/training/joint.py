@@ -1,57 +1,83 @@
 """The `joint` recipe: hide part of each history, and train all trees together to score it highly."""
 
-import numpy as np
 import torch
 from scipy.sparse import csr_array
 from torch import Tensor
 
 from ecf_core.progress import OnProgress, Progress
 from ecf_core.settings import Settings
+from ecf_core.training import ranks
+from ecf_core.training.adam import Adam
+from ecf_core.training.batches import hide, user_batches
 from ecf_core.training.fitted import Fitted
-from ecf_core.training.joint_network import JointNetwork
+from ecf_core.training.joint_defaults import Chosen, choose
+from ecf_core.training.joint_network import PACES, JointNetwork
+from ecf_core.training.joint_start import start_forest
 from ecf_core.training.labels import Labeller
 from ecf_core.training.sparse import Pattern
+from ecf_core.training.spectral import spectral_vectors
 
-# Every step touches every item, so batches grow with the users and the cost stays linear in both.
-BATCHES_PER_EPOCH = 10
-SETTLING_SHARE = 0.25  # the last epochs keep the label gate as it is
+# Both are shares of the item's largest weight.
+PRUNED_BELOW, OFF_LABEL_PRUNED_BELOW = 0.01, 0.3
 
 
 def fit_joint(
-    likes: csr_array, item_tags: csr_array, settings: Settings, device: torch.device, on_progress: OnProgress
+    likes: csr_array,
+    item_tags: csr_array,
+    clusters: int,
+    settings: Settings,
+    device: torch.device,
+    on_progress: OnProgress,
 ) -> Fitted:
     random = torch.Generator(device).manual_seed(settings.seed)
-    shuffler = np.random.default_rng(settings.seed)
-    network = JointNetwork(likes, settings, random)
     labeller = Labeller(item_tags, device)
-    n_users, n_items = likes.shape
-    batches = min(BATCHES_PER_EPOCH, n_users)
-    steps = settings.epochs * batches
-    optimiser = torch.optim.Adam(network.parameters(), settings.learning_rate, betas=(0.9, 0.99), fused=True)
-    schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: 1 - step / steps)
-
-    def jitter() -> Tensor:
-        draw = torch.randn(n_items, settings.dimensions, generator=random, device=device)
-        return draw * (settings.noise / settings.dimensions**0.5)
-
-    for epoch in range(settings.epochs):
-        epoch_loss = torch.zeros((), device=device)
-        for batch, users in enumerate(np.array_split(shuffler.permutation(n_users), batches), 1):
-            history = Pattern.of(likes[users], device)
-            hidden = torch.rand(len(history.columns), generator=random, device=device) < settings.hidden_share
-            loss = network.loss(history, hidden.float(), jitter(), labeller)
-            optimiser.zero_grad()
-            loss.backward()
-            optimiser.step()
-            schedule.step()
-            epoch_loss += loss.detach() / batches
-            # Reading the loss waits for the GPU, so it happens once an epoch.
-            reported = epoch_loss.item() if batch == batches else None
-            on_progress(Progress("Training", epoch * batches + batch, steps, reported))
-        if 1 <= epoch < settings.epochs * (1 - SETTLING_SHARE):
-            network.gate_by_label(labeller, jitter())
-
+    fans = torch.tensor(ranks.total(likes.sum(axis=0)), dtype=torch.float32, device=device)
+    batches = user_batches(likes, settings, settings.trees * clusters, device)
+    vectors = spectral_vectors(batches, fans, settings.dimensions, random)
+    chosen = choose(settings, *ranks.total([likes.shape[0], likes.nnz]))
+    start = start_forest(vectors, fans, clusters, settings, labeller, random)
+    network = JointNetwork(start, chosen.reason_weight, settings.cluster_size)
+    random.manual_seed(random.initial_seed() + 2**32 * (1 + ranks.rank()))
+    _descend(network, batches, settings, chosen, random, on_progress)
     with torch.no_grad():
         items = network.item_side()
-    labels = labeller.labels(items.weights)
-    return Fitted(items.weights.cpu().numpy(), items.votes.cpu().numpy(), labels, "mean_relu")
+        votes = network.votes(items)
+        weights, labels = _pruned_and_labelled(items.weights, network.seats, votes.shape[1], labeller)
+    return Fitted(weights.cpu().numpy(), votes.cpu().numpy(), labels, "mean_relu")
+
+
+def _descend(
+    network: JointNetwork,
+    batches: list[Pattern],
+    settings: Settings,
+    chosen: Chosen,
+    random: torch.Generator,
+    on_progress: OnProgress,
+) -> None:
+    device, steps = random.device, chosen.epochs * len(batches)
+    losses_of, optimiser = ranks.in_step(network), Adam(network, PACES)
+    for epoch in range(chosen.epochs):
+        epoch_loss = torch.zeros((), device=device)
+        for number, histories in enumerate(batches, 1):
+            step = epoch * len(batches) + number
+            jitter = torch.randn(histories.height, settings.dimensions, generator=random, device=device)
+            jitter *= settings.noise / settings.dimensions**0.5
+            loss, surprise = losses_of(hide(histories, chosen.hidden_share, random), jitter)
+            loss.backward()
+            optimiser.step(settings.learning_rate * (1 - (step - 1) / steps))
+            epoch_loss += surprise / (len(batches) * ranks.count())
+            # Reading the loss waits for the GPU, so it happens once an epoch.
+            reported = ranks.summed(epoch_loss).item() if number == len(batches) else None
+            on_progress(Progress("Training", step, steps, reported))
+
+
+def _pruned_and_labelled(
+    seat_weights: Tensor, seats: Tensor, width: int, labeller: Labeller
+) -> tuple[Tensor, list[list[int]]]:
+    """Items × clusters, without the slight weights, or the minor ones that belie their cluster's label."""
+    relative = seat_weights / seat_weights.amax(1, keepdim=True)
+    kept = seat_weights * (relative >= PRUNED_BELOW)
+    weights = seat_weights.new_zeros(len(seats), width).scatter_(1, seats, kept)
+    labels = labeller.distinct_labels(weights)
+    belies = labeller.misfits(labels).gather(1, seats) & (relative < OFF_LABEL_PRUNED_BELOW)
+    return weights.scatter_(1, seats, kept * ~belies), labels

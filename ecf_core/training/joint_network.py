@@ -4,99 +4,102 @@ import math
 from typing import NamedTuple
 
 import torch
-from scipy.sparse import csr_array
 from torch import Tensor, nn
-from torch.nn.functional import normalize, softplus
+from torch.nn.functional import normalize, pad
 
-from ecf_core.settings import Settings
-from ecf_core.training.labels import Labeller
-from ecf_core.training.losses import dependence, hidden_item_agreement
+from ecf_core.training.batches import Batch
+from ecf_core.training.joint_losses import Picks, effective_sizes, smallness
+from ecf_core.training.joint_start import FAME_POWER, Start
 from ecf_core.training.sparse import Pattern
-from ecf_core.training.spectral import spectral_vectors
 
-MEMBER_VOTE = 3.0  # how much an item's own clusters add to its vote, beyond the cosine
-PRUNED_BELOW = 0.03  # of the item's largest weight
-RANKING_WEIGHT = 10.0
-START_JITTER = 0.03
+MEMBER_VOTE = 6.0  # how much an item's own clusters add to its vote, beyond the cosine
+VOICE_POWER = -0.5  # liking a famous item says less
+SMALL_SHARE = 0.28  # of the picks' scores may come from clusters under the wanted size
+SIZE_PRICES = (0.02, 0.08, 1.0)  # least, first and most
+VARIETY = 0.3  # of the reason weight
+# Each parameter's step size, as a multiple of the learning rate.
+PACES = {"vectors": 0.5, "centres": 0.7, "logits": 7.5, "offsets": 1, "bias": 0.3, "powers": 1.5, "price": 5}
 
 
 class ItemSide(NamedTuple):
-    """Items × clusters: the weights as a dense array and as a sparse one, and the votes."""
-
-    weights: Tensor
-    pattern: Pattern
-    values: Tensor
-    votes: Tensor
+    weights: Tensor  # one for each seat
+    seat_votes: Tensor  # likewise
+    voices: Tensor  # items × (dimensions + 1): times `directions`, the item's vote on every cluster
 
 
 class JointNetwork(nn.Module):
     """All trees at once."""
 
+    seats: Tensor
     fame: Tensor
-    handicap: Tensor
 
-    def __init__(self, likes: csr_array, settings: Settings, random: torch.Generator) -> None:
+    def __init__(self, start: Start, reason_weight: float, cluster_size: int) -> None:
         super().__init__()
-        self.settings = settings
-        device, trees = random.device, settings.trees
-        vectors = spectral_vectors(likes, trees, settings.dimensions, random)
-        vectors += START_JITTER * torch.randn(vectors.shape, generator=random, device=device)
-        fans = torch.tensor(likes.sum(axis=0), device=device)
-        seeds = torch.multinomial(fans.sqrt().expand(trees, -1), settings.clusters, generator=random)
-        self.vectors = nn.Parameter(vectors)
-        self.centres = nn.Parameter(vectors.take_along_dim(seeds[..., None], dim=1))
-        self.log_sharpness = nn.Parameter(torch.tensor(math.log(10), device=device))
-        self.shift = nn.Parameter(torch.tensor(-4.0, device=device))
-        self.fame_power = nn.Parameter(torch.tensor(0.5, device=device))
-        fame = fans.log1p() - fans.log1p().mean()
-        self.register_buffer("fame", fame[:, None] / fame.std(correction=0).clamp(min=1e-3))
-        self.register_buffer("handicap", vectors.new_zeros(len(fans), trees * settings.clusters))
+        self.reason_weight, self.cluster_size, like = reason_weight, cluster_size, start.vectors
+        self.register_buffer("seats", start.seats)
+        self.register_buffer("fame", start.fame)
+        self.vectors = nn.Parameter(start.vectors)
+        self.centres = nn.Parameter(start.centres)
+        self.logits = nn.Parameter(start.logits)
+        self.offsets = nn.Parameter(like.new_zeros(2, len(like)))  # on the log of each item's mass and voice
+        self.bias = nn.Parameter(like.new_zeros(len(start.centres), 1))
+        self.powers = nn.Parameter(like.new_tensor([FAME_POWER, VOICE_POWER, math.log(MEMBER_VOTE)]))
+        self.price = nn.Parameter(like.new_tensor(math.log(SIZE_PRICES[1])))
 
-    def item_side(self, jitter: Tensor | float = 0.0) -> ItemSide:
-        """Eq. 4 and 7, with sharper weights than Eq. 8 so that a few paths carry each score."""
-        trees, clusters = self.settings.trees, self.settings.clusters
-        by_tree = (normalize(self.vectors, dim=-1) + jitter) @ normalize(self.centres, dim=-1).mT
-        cosines = by_tree.transpose(0, 1).flatten(1)
-        joined = self._top_of_each_tree(cosines.detach() - self.handicap, self.settings.top_m)
-        closeness = cosines.gather(1, joined) - self.handicap.gather(1, joined)
-        values = (
-            softplus(closeness * self.log_sharpness.exp() + self.shift) * (self.fame_power * self.fame).exp()
-        )
-        values = (values - PRUNED_BELOW * values.detach().amax(1, keepdim=True)).relu()
-        starts = torch.arange(len(joined) + 1, device=joined.device) * joined.shape[1]
+    def item_side(self) -> ItemSide:
+        """An item shares its mass among its seats, and votes with a voice of its own loudness."""
+        mass, voice = (self.powers[:2, None] * self.fame + self.offsets).exp()[..., None]
+        shares = self.logits.softmax(1)
         return ItemSide(
-            weights=torch.zeros_like(cosines).scatter_(1, joined, values),
-            pattern=Pattern(starts, joined.flatten(), trees * clusters),
-            values=values.flatten(),
-            votes=cosines.scatter_add(1, joined, MEMBER_VOTE * normalize(values, dim=1)),
+            weights=shares * mass,
+            seat_votes=normalize(shares, dim=1) * (self.powers[2].exp() * voice),
+            voices=pad(normalize(self.vectors, dim=1), (0, 1), value=1) * voice,
         )
 
-    def user_weights(self, votes: Tensor, history: Pattern, shown: Tensor) -> Tensor:
-        """The differentiable twin of `Forest.user_weights`, over the shown part of each history."""
-        taste = history.times(shown / history.row_sums(shown).clamp(min=1)[history.rows], votes)
-        joined = self._top_of_each_tree(taste.detach(), self.settings.top_n)
-        return taste.relu() * torch.zeros_like(taste).scatter_(1, joined, 1.0)
+    def directions(self) -> Tensor:
+        return torch.cat([normalize(self.centres, dim=1), self.bias], 1)
 
-    def loss(self, history: Pattern, hidden: Tensor, jitter: Tensor, labeller: Labeller) -> Tensor:
-        items = self.item_side(jitter)
-        users = self.user_weights(items.votes, history, 1 - hidden)
-        gram = items.pattern.transposed_times(items.values, items.weights)
-        agreement = hidden_item_agreement(users, items.weights, gram, history, hidden)
-        label_share = labeller.best(items.weights).values / (items.weights.sum(0)[:, None] + 1e-3)
-        label_fit = (label_share + 1e-2).log().sum() / max(label_share.numel(), 1)
-        return (
-            dependence(normalize(self.centres, dim=-1)).mean()
-            - RANKING_WEIGHT * agreement
-            - self.settings.tag_weight * label_fit
-        )
+    def votes(self, items: ItemSide) -> Tensor:
+        """Items × clusters."""
+        return (items.voices @ self.directions().T).scatter_add_(1, self.seats, items.seat_votes)
 
-    @torch.no_grad()
-    def gate_by_label(self, labeller: Labeller, jitter: Tensor) -> None:
-        """From now on, an item finds it harder to join a cluster whose present tags it lacks."""
-        self.handicap = self.settings.off_label_penalty * labeller.misfits(self.item_side(jitter).weights)
+    def user_weights(self, items: ItemSide, shown: Pattern, places: Tensor, jitter: Tensor) -> Tensor:
+        """The summed votes above zero, without forming `votes`. `places` are those of `shown`."""
+        pooled = shown.times(jitter.new_ones(len(shown.columns)), items.voices)
+        spread = pooled[:, -1:] * shown.starts.diff().clamp(min=1).rsqrt()[:, None]
+        votes = (pooled + pad(jitter * spread, (0, 1))) @ self.directions().T
+        seat_votes = items.seat_votes.index_select(0, shown.columns)
+        return votes.flatten().scatter_add(0, places.flatten(), seat_votes.flatten()).view_as(votes).relu()
 
-    def _top_of_each_tree(self, affinity: Tensor, count: int) -> Tensor:
-        """Rows × (trees * count) cluster numbers."""
-        trees, clusters = self.settings.trees, self.settings.clusters
-        places = affinity.view(-1, trees, clusters).topk(count, sorted=False).indices
-        return (places + clusters * torch.arange(trees, device=places.device)[:, None]).flatten(1)
+    def places(self, likes: Pattern) -> Tensor:
+        """Likes × seats: where each path's user weight is, in a flat users × clusters array."""
+        return self.seats.index_select(0, likes.columns).add_((likes.rows * len(self.centres))[:, None])
+
+    def forward(self, batch: Batch, jitter: Tensor) -> tuple[Tensor, Tensor]:
+        """The loss to step on, and its part that measures ranking."""
+        items, (shown, hidden) = self.item_side(), batch
+        shown_places = self.places(shown)
+        users = self.user_weights(items, shown, shown_places, jitter)
+
+        def paths(likes: Pattern, places: Tensor) -> Tensor:
+            user_weights = users.flatten().index_select(0, places.flatten()).view_as(places)
+            return user_weights * items.weights.index_select(0, likes.columns)
+
+        def by_cluster(seats: Tensor, values: Tensor) -> Tensor:
+            return values.new_zeros(len(self.centres)).scatter_add(0, seats.flatten(), values.flatten())
+
+        masses = by_cluster(self.seats, items.weights)
+        unshown_total = users @ masses - shown.row_sums(paths(shown, shown_places).sum(1))
+        picks = Picks(paths(hidden, self.places(hidden)), hidden, unshown_total)
+        loads = by_cluster(self.seats.index_select(0, hidden.columns), picks.carried)
+        sizes = effective_sizes(masses, by_cluster(self.seats, items.weights.square()))
+        reasons = picks.diffuseness + VARIETY * (loads.square().sum() + 1e-9).log()
+        loss = picks.surprise + self.reason_weight * reasons + self._size_loss(loads, sizes)
+        return loss, picks.surprise.detach()
+
+    def _size_loss(self, loads: Tensor, sizes: Tensor) -> Tensor:
+        """A price on small clusters, which rises while they carry too much and falls while they do not."""
+        wanted = self.cluster_size
+        self.price.data.clamp_(math.log(SIZE_PRICES[0]), math.log(SIZE_PRICES[2]))
+        excess = (loads * (sizes < wanted)).sum().detach() - SMALL_SHARE
+        return self.price.detach().exp() * (loads @ smallness(sizes, wanted)) - self.price * excess

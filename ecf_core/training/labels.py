@@ -1,9 +1,10 @@
 """Choose the tags that describe each cluster."""
 
-from typing import Any
+from itertools import combinations
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from torch import Tensor
 
@@ -12,6 +13,7 @@ from ecf_core.training.sparse import Pattern
 LABEL_LENGTH = 4
 # Rarer tags could not describe a whole cluster, and would slow every step.
 MOST_LABEL_TAGS = 1000
+LEADING_TAGS, TAGS_CONSIDERED, NEARLY_AS_STRONG = 2, 8, 0.9
 
 
 class Labeller:
@@ -30,21 +32,47 @@ class Labeller:
         """Eq. 12 and 13: a tag's weight among a cluster's members times its rarity; clusters × tags."""
         return self.pattern.transposed_times(self.ones, item_weights).T * self.rarity
 
-    def best(self, item_weights: Tensor) -> Any:
-        """The `values` and `indices` of each cluster's strongest tags, best first."""
-        return self.strengths(item_weights).topk(min(LABEL_LENGTH, len(self.tags)))
-
-    def misfits(self, item_weights: Tensor) -> Tensor:
-        """Items × clusters: true where a tagged item has none of the cluster's tags."""
-        best = self.best(item_weights)
-        labels = item_weights.new_zeros(len(best.indices), len(self.tags)).scatter(
-            1, best.indices, best.values
-        )
-        return (self.pattern.times(self.ones, labels.T) == 0) & (self.pattern.starts.diff() > 0)[:, None]
-
     def labels(self, item_weights: Tensor) -> list[list[int]]:
         """Each cluster's tag numbers, best first. A tag that no member has is left out."""
-        strengths, places = (part.cpu().numpy() for part in self.best(item_weights))
+        return [list(ranked) for ranked in self._ranked(item_weights, LABEL_LENGTH)]
+
+    def distinct_labels(self, item_weights: Tensor) -> list[list[int]]:
+        """Like `labels`, but where a heavier cluster has the same tags, near-ties go the other way."""
+        labels, taken = {}, set()
+        ranked = self._ranked(item_weights, TAGS_CONSIDERED)
+        for cluster in item_weights.sum(0).argsort(descending=True, stable=True).tolist():
+            options = _near_ties(ranked[cluster])
+            labels[cluster] = next((tags for tags in options if frozenset(tags) not in taken), options[0])
+            taken.add(frozenset(labels[cluster]))
+        return [labels[cluster] for cluster in range(len(labels))]
+
+    def marks(self, labels: list[list[int]]) -> NDArray[np.float32]:
+        """`tags` × clusters: 1 where the tag is in the label."""
+        marks = np.zeros((len(self.tags), len(labels)), np.float32)
+        for cluster, label in enumerate(labels):
+            marks[np.searchsorted(self.tags, label), cluster] = 1
+        return marks
+
+    def misfits(self, labels: list[list[int]]) -> Tensor:
+        """Items × clusters: true where a tagged item has none of the cluster's tags."""
+        shared = self.pattern.times(self.ones, torch.tensor(self.marks(labels), device=self.ones.device))
+        return (shared == 0) & (self.pattern.starts.diff() > 0)[:, None]
+
+    def _ranked(self, item_weights: Tensor, count: int) -> list[dict[int, float]]:
+        """Each cluster's strongest tags with their strengths, best first."""
+        strengths, places = self.strengths(item_weights).topk(min(count, len(self.tags)))
         return [
-            self.tags[row[strength > 0]].tolist() for strength, row in zip(strengths, places, strict=True)
+            {tag: strength for tag, strength in zip(tags, row, strict=True) if strength > 0}
+            for tags, row in zip(self.tags[places.cpu().numpy()].tolist(), strengths.tolist(), strict=True)
         ]
+
+
+def _near_ties(strengths: dict[int, float]) -> list[list[int]]:
+    """The strongest label, then those nearly as strong. All keep the leading tags, which name the cluster."""
+    leading, others = list(strengths)[:LEADING_TAGS], list(strengths)[LEADING_TAGS:]
+    totals = {
+        (*leading, *rest): sum(strengths[tag] for tag in (*leading, *rest))
+        for rest in combinations(others, min(LABEL_LENGTH - LEADING_TAGS, len(others)))
+    }
+    best = sorted(totals, key=totals.__getitem__, reverse=True)
+    return [list(label) for label in best if totals[label] >= NEARLY_AS_STRONG * totals[best[0]]]

@@ -1,28 +1,7 @@
-"""Loss terms."""
+"""The paper's loss terms."""
 
-import torch
 from torch import Tensor
 from torch.nn.functional import softplus
-
-from ecf_core.training.sparse import Pattern
-
-
-def hidden_item_agreement(
-    user_weights: Tensor, item_weights: Tensor, gram: Tensor, history: Pattern, hidden: Tensor
-) -> Tensor:
-    """The mean cosine between users' centred scores and their hidden items, shown items left out.
-
-    `hidden` marks entries of `history`, and `gram` is item_weights.T @ item_weights. The squared length of
-    a user's scores is a quadratic form in `gram`, so only the scores of history items are ever computed.
-    """
-    mean_score = user_weights @ item_weights.mean(0)
-    scores = history.sample(user_weights, item_weights) - mean_score.index_select(0, history.rows)
-    all_squares = ((user_weights @ gram) * user_weights).sum(1) - len(item_weights) * mean_score**2
-    unshown_squares = all_squares - history.row_sums(scores**2 * (1 - hidden))
-    # The hidden items' own squares are a true floor, which rounding can undercut after that subtraction.
-    length = (torch.maximum(unshown_squares, history.row_sums(scores**2 * hidden)) + 1e-12).sqrt()
-    agreement = history.row_sums(scores * hidden) / length
-    return agreement.sum() / history.row_sums(hidden).sqrt().sum().clamp(min=1)
 
 
 def dependence(centres: Tensor) -> Tensor:

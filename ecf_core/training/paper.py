@@ -40,6 +40,7 @@ def fit_paper(
     device: torch.device,
     on_progress: OnProgress,
 ) -> Fitted:
+    assert settings.epochs, "this recipe has a default of its own"
     graph = FixedMatrix(normalised_graph(likes), device) if settings.backbone == "lightgcn" else None
     shared = Shared(settings, likes, Labeller(item_tags, device), graph)
     random = torch.Generator(device).manual_seed(settings.seed)

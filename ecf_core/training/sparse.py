@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from torch import Tensor
 from torch.nn.functional import embedding_bag
 
-warnings.filterwarnings("ignore", "Sparse CSR tensor support is in beta")
+warnings.filterwarnings("ignore", "Sparse (CSR tensor support is in beta|invariant checks are implicitly)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +40,11 @@ class Pattern:
         columns, order = self.columns.sort(stable=True)
         starts = torch.searchsorted(columns, torch.arange(self.width + 1, device=columns.device))
         return Pattern(starts, self.rows[order], self.height), order
+
+    def where(self, chosen: Tensor, count: int) -> "Pattern":
+        """Only the chosen entries, of which there are `count`."""
+        entries = torch.nonzero_static(chosen, size=count).flatten()
+        return Pattern(torch.searchsorted(entries, self.starts), self.columns[entries], self.width)
 
     def row_sums(self, values: Tensor) -> Tensor:
         return values.new_zeros(self.height).index_add(0, self.rows, values)

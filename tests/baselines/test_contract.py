@@ -44,7 +44,9 @@ def test_it_scores_every_item_for_any_users_in_a_new_array(name):
 
 @pytest.mark.parametrize("name", PERSONAL)
 def test_it_finds_planted_tastes(name):
-    assert PROBLEM.judge(fitted(name).scores) > 2 * PROBLEM.judge(popularity_scorer(PROBLEM.likes))
+    assert PROBLEM.judge(fitted(name).scores) > 2 * PROBLEM.judge(
+        popularity_scorer(PROBLEM.likes.sum(axis=0))
+    )
 
 
 @pytest.mark.parametrize("name", TITLES)

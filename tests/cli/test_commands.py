@@ -128,7 +128,7 @@ def assert_one_line(capsys, arguments, message):
         ("train films", "Choose from demo"),
         ("train --interactions no.csv --items no.csv", "There is no file"),
         ("train demo --set trees", "KEY=VALUE"),
-        ("train demo --set learning_rate=1000", "Try 0.03"),
+        ("train demo --set learning_rate=1000", "Try 0.024"),
         ("train demo --device tpu", "'auto', 'cpu' or 'cuda'"),
         ("train demo --name ../out", "cannot name a run"),
         ("train demo --name records", "already exists"),
@@ -156,7 +156,7 @@ def test_no_runs_a_busy_port_and_no_memory_each_say_what_to_do(capsys, files, mo
     assert_one_line(capsys, ["recommend", "--user", "1"], "ecf train demo")
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert_one_line(capsys, ["app", "--port", str(taken.getsockname()[1])], "Choose another with --port")
-    monkeypatch.setattr(JointNetwork, "loss", exhaust)
+    monkeypatch.setattr(JointNetwork, "forward", exhaust)
     assert_one_line(capsys, ["train", *files], "Ran out of memory. Use fewer trees")
 
 

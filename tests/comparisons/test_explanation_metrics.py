@@ -49,6 +49,12 @@ def test_paths_and_top3_share():
     assert figures == pytest.approx({"paths": 2.5, "top3_share": (0.9 + 1) / 2})
 
 
+def test_citations_count_clusters_and_their_effective_members(tiny):
+    # Cluster 0 has the weights 2, 1, 1 and 4; cluster 2 has 1 and 3.
+    figures = explanations.citation_figures(tiny.forest, np.array([0, 2]))
+    assert figures == pytest.approx({"clusters_cited": 2, "cited_size": (64 / 22 + 16 / 10) / 2})
+
+
 def test_shown_scores_add_the_three_largest_paths(run):
     weights = run.forest.user_weights(run.data.likes[:5])
     paths = weights[:, None] * run.forest.item_weights.toarray()

@@ -61,6 +61,7 @@ def test_a_run_of_format_1_opens_with_the_same_answers(artifacts):
     assert served["item"].tolist() == expected["item"].tolist()
     np.testing.assert_allclose(served["score"], expected["score"], rtol=1e-5)
     assert run.names[0] == "Sunday morning"
+    assert "tag_weight=0.03" in run.manifest.notices[-1] and len(run.audience(tag="jazz")) == 10
     assert run.ready_suggestions() and len(run.missing_tags()) and len(run.metrics) and len(run.held_out)
     assert run.data.like_times is not None and run.data.dislikes.nnz and "year" in run.data.other_columns
     assert TagDecisions(run.data).table().to_numpy().tolist() == [["jazz-1", "soul", "accepted"]]
@@ -149,3 +150,8 @@ def test_a_given_name_shows_everywhere_and_outlives_the_process(saved):
     assert run.clusters("late night")["cluster"].tolist() == [cluster]
     run.rename_cluster(cluster, "")
     assert ecf.load(saved.folder).names[cluster] == automatic
+
+
+def test_stored_user_weights_are_those_of_the_histories(saved, run):
+    assert (saved.all_user_weights != run.all_user_weights).nnz == 0
+    assert pd.read_parquet(saved.folder / "user_clusters.parquet")["user"].dtype != "category"

@@ -109,3 +109,16 @@ def test_an_empty_history_gets_popular_items_labelled_so(run):
 def test_a_muddled_question_is_refused(run, arguments):
     with pytest.raises(ecf.EcfError):
         run.recommend(**arguments)
+
+
+@pytest.mark.parametrize("k", [3, 500])
+@pytest.mark.parametrize(
+    "steering",
+    [
+        None,
+        ecf.Steering(clusters={0: 0, 1: 5}, drop=["jazz-1", "folk-2"], exclude_tags=["sad"], deny=["soul-3"]),
+    ],
+)
+def test_lists_without_reasons_are_the_same_lists(run, k, steering):
+    worded = run.recommend_all(k, steering=steering).drop(columns="reason")
+    pd.testing.assert_frame_equal(run.recommend_all(k, steering=steering, reasons=False), worded)

@@ -7,28 +7,48 @@ import pytest
 import torch
 
 import ecf_core as ecf
-from ecf_core.training.joint_network import JointNetwork
-from ecf_core.training.labels import Labeller
+from ecf_core.training.adam import Adam
+from ecf_core.training.batches import Batch, hide
+from ecf_core.training.joint_network import PACES
 from ecf_core.training.sparse import Pattern
 from tests.made_up import QUICK
+from tests.training.networks import started_network
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
 
 
 def test_cuda_and_cpu_agree_on_loss_and_gradients(planted):
+    start, history = started_network(planted)
     random = torch.Generator().manual_seed(0)
-    start = JointNetwork(planted.likes, QUICK, random)
-    hidden = (torch.rand(planted.likes.nnz, generator=random) < 0.6).float()
-    jitter = 0.2 * torch.randn(len(planted.items), QUICK.dimensions, generator=random)
+    batch, jitter = (
+        hide(history, 0.6, random),
+        torch.randn(history.height, QUICK.dimensions, generator=random),
+    )
 
     def loss_and_gradients(device):
-        network, labeller = copy.deepcopy(start).to(device), Labeller(planted.item_tags, device)
-        network.gate_by_label(labeller, jitter.to(device))
-        loss = network.loss(Pattern.of(planted.likes, device), hidden.to(device), jitter.to(device), labeller)
+        network = copy.deepcopy(start).to(device)
+        moved = Batch(
+            *(Pattern(part.starts.to(device), part.columns.to(device), part.width) for part in batch)
+        )
+        loss, _ = network(moved, jitter.to(device))
         return [value.cpu() for value in (loss, *torch.autograd.grad(loss, list(network.parameters())))]
 
     on_cpu, on_gpu = (loss_and_gradients(torch.device(name)) for name in ("cpu", "cuda"))
     torch.testing.assert_close(on_gpu, on_cpu, atol=1e-4, rtol=1e-3)
+
+
+def test_a_step_never_waits_for_the_gpu(planted):
+    network, _ = started_network(planted)
+    network, random = network.cuda(), torch.Generator("cuda")
+    history, optimiser = Pattern.of(planted.likes, torch.device("cuda")), Adam(network, PACES)
+    jitter = torch.zeros(history.height, QUICK.dimensions, device="cuda")
+    torch.cuda.set_sync_debug_mode("error")
+    try:
+        network(hide(history, 0.5, random), jitter)[0].backward()
+        optimiser.step(0.01)
+    finally:
+        torch.cuda.set_sync_debug_mode("default")
+    assert network.bias.any()
 
 
 def test_a_run_trained_on_a_gpu_opens_and_retrains_without_one(planted, artifacts):

@@ -5,35 +5,62 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
-from ecf_core.training.losses import hidden_item_agreement
+from ecf_core.training.batches import hide
+from ecf_core.training.joint_losses import FLOOR, LENGTH_DISCOUNT, Picks, effective_sizes, smallness
 from ecf_core.training.sparse import Pattern
+from tests.made_up import QUICK
+from tests.training.networks import started_network
 
 CPU = torch.device("cpu")
 
 
-def dense_agreement(users, items, history, hidden):
-    scores = (users @ (items - items.mean(0)).T) * (1 - (history - hidden))
-    return ((scores * hidden).sum(1) / scores.norm(dim=1)).sum() / hidden.sum(1).sqrt().sum()
+@given(st.integers(0, 10**6), st.floats(0.05, 0.95))
+def test_the_ranking_loss_equals_its_dense_form_in_value_and_gradient(planted, seed, share):
+    network, history = started_network(planted)
+    network.double()
+    batch = hide(history, share, torch.Generator().manual_seed(seed))
+    shown, hidden = (dense(part) for part in batch)
+    assert torch.equal(shown + hidden, dense(history))
+
+    items = network.item_side()
+    weights = torch.zeros(len(planted.items), 24).double().scatter(1, network.seats, items.weights)
+    scores = (shown @ network.votes(items)).relu() @ weights.T * (1 - shown)
+    chances = scores / (scores.sum(1, keepdim=True) + 1e-12)
+    counts = hidden * hidden.sum(1, keepdim=True).clamp(min=1) ** -LENGTH_DISCOUNT
+    expected = -(counts * (chances + FLOOR / len(planted.items)).log()).sum() / counts.sum()
+
+    network.reason_weight, network.cluster_size = 0, 0.01
+    loss, surprise = network(batch, torch.zeros(history.height, QUICK.dimensions).double())
+    assert surprise.item() == pytest.approx(expected.item(), rel=1e-5)
+    learned = [network.vectors, network.centres, network.logits, network.offsets]
+    torch.testing.assert_close(
+        torch.autograd.grad(loss, learned), torch.autograd.grad(expected, learned), atol=1e-5, rtol=1e-3
+    )
 
 
-@given(st.integers(0, 10**6), st.integers(1, 9), st.integers(4, 14), st.integers(1, 6))
-def test_the_gram_form_equals_the_dense_form_in_value_and_gradient(seed, n_users, n_items, n_clusters):
-    random = np.random.default_rng(seed)
-    liked = random.random((n_users, n_items)) < 0.4
-    hidden = liked & (random.random(liked.shape) < 0.6)
-    liked[0, 0] = hidden[0, 0] = True
-    liked[:, -1] = hidden[:, -1] = False
-    users, items = (torch.tensor(random.random((n, n_clusters)), requires_grad=True) for n in liked.shape)
+def dense(pattern):
+    marks = torch.zeros(pattern.height, pattern.width).double()
+    marks[pattern.rows, pattern.columns] = 1
+    return marks
 
-    pattern = Pattern.of(csr_array(liked), CPU)
-    sparse = hidden_item_agreement(users, items, items.T @ items, pattern, torch.tensor(hidden[liked] * 1.0))
-    dense = dense_agreement(users, items, torch.tensor(liked * 1.0), torch.tensor(hidden * 1.0))
 
-    assert sparse.item() == pytest.approx(dense.item(), abs=1e-6)
-    for ours, theirs in zip(
-        *(torch.autograd.grad(loss, [users, items]) for loss in (sparse, dense)), strict=True
-    ):
-        torch.testing.assert_close(ours, theirs, atol=1e-5, rtol=1e-4)
+def test_a_score_carried_by_one_path_is_less_diffuse_than_one_spread_over_four():
+    one_like = Pattern.of(csr_array(np.array([[1, 0]])), CPU)
+    sharp, flat = (
+        Picks(torch.tensor([paths]), one_like, torch.tensor([8.0])) for paths in ([4.0, 0, 0, 0], [1.0] * 4)
+    )
+    assert sharp.surprise == flat.surprise == pytest.approx(-np.log(0.5 + FLOOR / 2))
+    assert (sharp.diffuseness.item(), flat.diffuseness.item()) == pytest.approx(
+        (-np.log(1.05), -np.log(0.3)), abs=1e-5
+    )
+
+
+def test_only_small_clusters_are_priced_and_lone_items_most():
+    weights = torch.tensor([[1.0] * 20, [1] * 5 + [0] * 15, [9] + [0.01] * 19])
+    sizes = effective_sizes(weights.sum(1), weights.square().sum(1))
+    assert sizes.tolist() == pytest.approx([20, 5, 1], abs=0.05)
+    large, series, lone = smallness(sizes, 10)
+    assert large == 0 < 2 * series < lone
 
 
 def test_the_sparse_products_have_true_gradients():

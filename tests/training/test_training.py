@@ -10,8 +10,8 @@ from torch.utils._python_dispatch import TorchDispatchMode
 import ecf_core as ecf
 from ecf_core.serving.forest import Forest
 from ecf_core.training.joint_network import JointNetwork
-from ecf_core.training.sparse import Pattern
 from tests.made_up import QUICK, STYLES, dataset, planted_tables
+from tests.training.networks import started_network
 
 TABLES = ("clusters.parquet", "user_clusters.parquet", "item_clusters.parquet")
 
@@ -40,16 +40,15 @@ def test_training_leaves_the_callers_random_state_alone(planted):
 
 
 def test_training_and_serving_compute_the_same_user_weights(planted):
-    network = JointNetwork(planted.likes, QUICK, torch.Generator().manual_seed(0))
-    history = Pattern.of(planted.likes, torch.device("cpu"))
+    network, history = started_network(planted)
     with torch.no_grad():
-        items = network.item_side()
-        trained = network.user_weights(items.votes, history, torch.ones(planted.likes.nnz))
-    weights = csr_array(items.weights.numpy())
-    served = Forest(weights, items.votes.numpy(), [[]] * 24, QUICK.trees, QUICK.top_n, "mean_relu")
-    np.testing.assert_allclose(
-        served.user_weights(planted.likes), trained.numpy() * (served.sizes > 0), atol=1e-5
-    )
+        network.bias.normal_(generator=torch.Generator().manual_seed(0))
+        items, calm = network.item_side(), torch.zeros(history.height, QUICK.dimensions)
+        trained = network.user_weights(items, history, network.places(history), calm).numpy()
+        votes = network.votes(items).numpy()
+    served = Forest(csr_array(np.ones_like(votes)), votes, [[]] * 24, QUICK.trees, 8, "mean_relu")
+    lengths = planted.likes.sum(axis=1)[:, None]
+    np.testing.assert_allclose(served.user_weights(planted.likes), trained / lengths, atol=1e-5)
 
 
 def test_weights_are_sparse_and_never_negative(run):
@@ -97,7 +96,9 @@ def test_no_array_has_a_cell_for_every_user_and_item():
 
 
 def test_sizes_shrink_to_five_items_with_a_notice():
-    trained = ecf.train(dataset({"u1": "a b", "u2": "b c d", "u3": "e a"}), ecf.Settings(epochs=2))
+    trained = ecf.train(
+        dataset({"u1": "a b", "u2": "b c d", "u3": "e a"}), ecf.Settings(epochs=2, clusters=64)
+    )
     assert trained.forest.n_clusters == 9 * 5
     assert "5 clusters, not 64" in trained.manifest.notices[0]
 
@@ -140,13 +141,15 @@ def test_items_with_no_tags_title_or_row_are_still_recommended():
 
 
 def test_a_huge_learning_rate_stops_with_advice():
-    with pytest.raises(ecf.EcfError, match=r"learning_rate .* Try 0.03"):
+    with pytest.raises(ecf.EcfError, match=r"learning_rate .* Try 0.024"):
         ecf.Settings(learning_rate=1000)
 
 
 def test_a_loss_that_is_not_finite_stops_training(planted, monkeypatch):
-    loss = JointNetwork.loss
-    monkeypatch.setattr(JointNetwork, "loss", lambda *args: loss(*args) + float("nan"))
+    losses = JointNetwork.forward
+    monkeypatch.setattr(
+        JointNetwork, "forward", lambda *args: [loss + float("nan") for loss in losses(*args)]
+    )
     with pytest.raises(ecf.EcfError, match="diverged"):
         ecf.train(planted, QUICK)
 
@@ -155,13 +158,13 @@ def test_running_out_of_gpu_memory_gives_advice(planted, monkeypatch):
     def exhaust(*args):
         raise torch.OutOfMemoryError
 
-    monkeypatch.setattr(JointNetwork, "loss", exhaust)
+    monkeypatch.setattr(JointNetwork, "forward", exhaust)
     with pytest.raises(ecf.EcfError, match="fewer trees or clusters, or device cpu"):
         ecf.train(planted, QUICK)
 
 
 def test_a_failed_allocation_in_torch_is_a_memory_error(planted, monkeypatch):
-    monkeypatch.setattr(JointNetwork, "loss", lambda *args: torch.empty(2**58))
+    monkeypatch.setattr(JointNetwork, "forward", lambda *args: torch.empty(2**58))
     with pytest.raises(MemoryError):
         ecf.train(planted, QUICK)
 

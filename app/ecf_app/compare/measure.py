@@ -13,7 +13,7 @@ from ecf_core.data.named import DATASETS
 from ecf_core.runs.comparisons.plan import MODELS, MOST_SEEDS, QUICK_MODELS, READY_SWEEPS, sweepable
 from ecf_core.runs.jobs import start_job
 from ecf_core.runs.tasks import Compare, Source, Sweep
-from ecf_core.settings import Settings
+from ecf_core.settings import Settings, as_typed
 
 OWN_GRID = "Your own grid"
 
@@ -53,7 +53,7 @@ def _sweep_inputs() -> dict[str, Any]:
         for name in names:
             typed = st.text_input(
                 setting_title(name),
-                ", ".join(map(str, start.get(name, [getattr(usual, name)]))),
+                ", ".join(map(str, start.get(name, [as_typed(getattr(usual, name))]))),
                 help=f"{Settings.model_fields[name].description} Put commas between the values.",
                 width=260,
             )

@@ -25,10 +25,11 @@ def setting_lines(table: pd.DataFrame, axes: dict[str, str], metric: str, title:
         )
         for place, (values, rows) in enumerate(lines)
     ]
+    kind = "linear" if pd.api.types.is_numeric_dtype(table[along]) else "category"
     figure = framed(
         traces,
         HEIGHT,
-        xaxis={"title": axes[along], "tickvals": table[along].unique().tolist()},
+        xaxis={"title": axes[along], "tickvals": table[along].unique().tolist(), "type": kind},
         yaxis={"title": title},
         showlegend=bool(others),
     )

@@ -34,7 +34,7 @@ def field_input(label: str, field: FieldInfo, value: Any, key: str) -> Any:
     if kind is bool:
         return st.checkbox(label, value, **look)
     if kind is int:
-        return st.number_input(label, value=value, step=1, **look)
+        return st.number_input(label, value=value, step=1, placeholder="Automatic", **look)
     if kind is float:
         return st.number_input(
             label, value=None if value is None else float(value), format="%g", placeholder="Automatic", **look

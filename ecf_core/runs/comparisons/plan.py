@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from ecf_core import baselines
 from ecf_core.errors import EcfError, unknown
-from ecf_core.settings import Settings
+from ecf_core.settings import Settings, as_typed
 
 Value = int | float | str
 MOST_SEEDS, MOST_CANDIDATES = 20, 400
@@ -24,11 +24,11 @@ FORESTS: dict[str, tuple[str, dict[str, Value]]] = {
 MODELS = {name: title for name, (title, _) in FORESTS.items()} | baselines.TITLES
 QUICK_MODELS = ("joint", "popularity", "item-knn", "ease", "als", "mf")
 
-# The paper's Figures 1 and 3. Joint has no λ; its one weight between losses is the tags'.
+# The paper's Figures 1 and 3. Joint has no λ; its weight between losses is the reasons'.
 READY_SWEEPS: dict[str, dict[str, dict[str, list[Value]]]] = {
     "joint": {
-        "m-n": {"top_m": [3, 6, 12, 20], "top_n": [8, 16, 32]},
-        "weight": {"tag_weight": [0, 0.03, 0.1, 0.3]},
+        "m-n": {"top_m": [1, 2, 3, 6], "top_n": [8, 16, 32]},
+        "weight": {"reason_weight": [0, 0.02, 0.1, 0.2, "auto"]},
         "trees": {"trees": [1, 3, 5, 9]},
     },
     "paper": {
@@ -108,13 +108,16 @@ def sweepable(recipe: str) -> list[str]:
 
 
 def _forest(settings: Settings) -> Candidate:
-    return Candidate(
-        model=settings.recipe, settings=settings.model_dump(include=set(sweepable(settings.recipe)))
-    )
+    values = {name: as_typed(getattr(settings, name)) for name in sweepable(settings.recipe)}
+    return Candidate(model=settings.recipe, settings=values)
 
 
 def _differences(candidate: Candidate, usual: Settings) -> str:
-    changed = [f"{key}={value}" for key, value in candidate.settings.items() if value != getattr(usual, key)]
+    changed = [
+        f"{key}={value}"
+        for key, value in candidate.settings.items()
+        if value != as_typed(getattr(usual, key))
+    ]
     return f" ({', '.join(changed)})" if changed else ""
 
 

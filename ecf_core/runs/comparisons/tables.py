@@ -41,8 +41,11 @@ def summary(study: Study, candidates: Candidates, seeds: int | None = None) -> p
 
 def plan_table(study: Study, plan: Plan) -> pd.DataFrame:
     """`summary` of just what the plan asked for, after a column for each setting that it varied."""
-    settings = [{name: c.settings[name] for name in plan.varied} for c in plan.candidates.values()]
-    return pd.concat([pd.DataFrame(settings), summary(study, plan.candidates, plan.seeds)], axis=1)
+    settings = pd.DataFrame(
+        [{name: c.settings[name] for name in plan.varied} for c in plan.candidates.values()]
+    )
+    mixed = {name: str for name in plan.varied if settings[name].dtype == object}  # numbers and "auto"
+    return pd.concat([settings.astype(mixed), summary(study, plan.candidates, plan.seeds)], axis=1)
 
 
 def intervals(study: Study, candidates: Candidates, metric: str, reference: Candidate) -> pd.DataFrame:

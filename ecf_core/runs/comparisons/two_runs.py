@@ -6,7 +6,7 @@ import pandas as pd
 from ecf_core.data.dataset import unit_rows
 from ecf_core.evaluation.intervals import margin
 from ecf_core.runs.run import Run
-from ecf_core.settings import Settings
+from ecf_core.settings import Settings, as_typed
 
 PERSISTS_FROM = 0.7
 
@@ -14,7 +14,7 @@ PERSISTS_FROM = 0.7
 def differing_settings(first: Settings, second: Settings) -> pd.DataFrame:
     """As text. A setting that a run's recipe does not use is empty."""
     sides = [
-        {name: str(getattr(settings, name)) for name in Settings.fields_of(settings.recipe)}
+        {name: str(as_typed(getattr(settings, name))) for name in Settings.fields_of(settings.recipe)}
         for settings in (first, second)
     ]
     rows = [

@@ -1,13 +1,9 @@
-"""How often a tag hidden before training is its item's first suggestion, beside two simple methods.
-
-python scripts/benchmark_tags.py (DATASET | --interactions FILE --items FILE)
-"""
+"""How often a tag hidden before training is its item's first suggestion, beside two simple methods."""
 
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import typer
 
 import ecf_core as ecf
 from ecf_core.cli.options import with_source
@@ -43,11 +39,8 @@ def one_seed(whole: ecf.Dataset, seed: int) -> dict[str, float]:
 
 
 @with_source
-def main(source: Source, seeds: int = 3, first_seed: int = 0) -> None:
+def tags(source: Source, seeds: int = 3, first_seed: int = 0) -> None:
+    """Hide tags before training, and see how often each is suggested first."""
     data, numbers = source.read(), range(first_seed, first_seed + seeds)
     results = pd.DataFrame([one_seed(data, seed) for seed in numbers], index=numbers)
     print(pd.concat([results, results.mean().to_frame("mean").T]).round(3).to_string())
-
-
-if __name__ == "__main__":
-    typer.run(main)

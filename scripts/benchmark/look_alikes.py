@@ -1,7 +1,5 @@
 """With half of an item's fans as seeds, how many of the other half are found, beside the most active users.
 
-    python scripts/benchmark_look_alikes.py (DATASET | --interactions FILE --items FILE)
-
 The tested items leave every history before training.
 """
 
@@ -9,7 +7,6 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import typer
 from scipy.sparse import csr_array
 
 import ecf_core as ecf
@@ -44,9 +41,6 @@ def measure(whole: ecf.Dataset) -> pd.DataFrame:
 
 
 @with_source
-def main(source: Source) -> None:
+def look_alikes(source: Source) -> None:
+    """Find half of an item's fans from the other half."""
     print(measure(source.read()).round(3).to_string())
-
-
-if __name__ == "__main__":
-    typer.run(main)

@@ -1,9 +1,7 @@
 """The server's time for each page's first view in a new process, and for each interaction after it.
 
-    python scripts/benchmark_app.py [RUN]
-
-A page's state is its address, so an interaction is a rerun at another address. Run `ecf tags --trial` first,
-so that there are suggestions to browse. One decision is made and then undone.
+A page's state is its address, so an interaction is a rerun at another address. If the run has tag
+suggestions, one decision is made and then undone.
 """
 
 import json
@@ -75,19 +73,25 @@ def time_page(name: str, page: str, addresses: list[Address]) -> list[float]:
     for address in addresses:
         app.query_params = {"run": name, **address}
         seconds.append(rerun())
-    for label in ("Accept", "Undo") if page == "missing_tags" else ():
-        next(button for button in app.button if button.label == label).click()
-        seconds.append(rerun())
+    for label in ("Accept", "Undo"):
+        if button := next((button for button in app.button if button.label == label), None):
+            button.click()
+            seconds.append(rerun())
     return seconds
 
 
-if __name__ == "__main__":
-    if sys.argv[1:2] == ["--page"]:
-        print(json.dumps(time_page(*json.loads(sys.argv[2]))))
-        sys.exit()
-    run_name, pages = interactions(sys.argv[1] if sys.argv[1:] else None)
+def app(run: str | None = None) -> None:
+    """Time every page of the app on a run."""
+    name, pages = interactions(run)
     print(f"{'page':<14}{'first view':>12}{'slowest after':>15}  each (ms)")
     for page, addresses in pages.items():
-        job = [sys.executable, __file__, "--page", json.dumps([run_name, page, addresses])]
-        first, *later = (round(1000 * seconds) for seconds in json.loads(subprocess.check_output(job)))
+        job = [sys.executable, "-m", __name__, json.dumps([name, page, addresses])]
+        first, *later = (
+            round(1000 * seconds)
+            for seconds in json.loads(subprocess.check_output(job, stderr=subprocess.DEVNULL))
+        )
         print(f"{page:<14}{first:>9} ms{max(later):>12} ms  {later}")
+
+
+if __name__ == "__main__":
+    print(json.dumps(time_page(*json.loads(sys.argv[1]))))

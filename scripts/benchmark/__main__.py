@@ -1,0 +1,25 @@
+import typer
+
+from scripts.benchmark import ablation, app, gpu, look_alikes, newcomers, paper, scale, speed, tags
+
+cli = typer.Typer(
+    help="Measure speed and quality. Parts take data as `ecf train` does.",
+    add_completion=False,
+    rich_markup_mode=None,
+)
+for part in (
+    speed.speed,
+    app.app,
+    scale.scale,
+    paper.paper,
+    gpu.gpu,
+    ablation.ablation,
+    newcomers.short_histories,
+    newcomers.new_items,
+    tags.tags,
+    look_alikes.look_alikes,
+):
+    cli.command()(part)
+
+if __name__ == "__main__":
+    cli()

@@ -1,0 +1,17 @@
+import torch
+
+from ecf_core.training.joint_network import JointNetwork
+from ecf_core.training.joint_start import start_forest
+from ecf_core.training.labels import Labeller
+from ecf_core.training.sparse import Pattern
+from ecf_core.training.spectral import spectral_vectors
+from tests.made_up import QUICK
+
+
+def started_network(data):
+    """An untrained joint network, and all the histories as one batch."""
+    random, cpu = torch.Generator().manual_seed(0), torch.device("cpu")
+    history, fans = Pattern.of(data.likes, cpu), torch.tensor(data.likes.sum(axis=0))
+    vectors = spectral_vectors([history], fans, QUICK.dimensions, random)
+    start = start_forest(vectors, fans, QUICK.clusters, QUICK, Labeller(data.item_tags, cpu), random)
+    return JointNetwork(start, reason_weight=0.05, cluster_size=10), history
