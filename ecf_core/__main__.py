@@ -1,7 +1,6 @@
 """`python -m ecf_core` is the `ecf` command."""
 
-import sys
+from ecf_core.cli import run_and_exit
 
-from ecf_core.cli import main
-
-sys.exit(main())
+if __name__ == "__main__":
+    run_and_exit()

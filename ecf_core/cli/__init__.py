@@ -1,5 +1,6 @@
 """The `ecf` command. Commands import what they need when they run, so that help comes at once."""
 
+import gc
 import io
 import sys
 import warnings
@@ -51,3 +52,11 @@ def main(arguments: list[str] | None = None) -> int:
         except (EcfError, MemoryError, OSError) as error:
             say(f"Error: {one_line(error)}")
             return 1
+
+
+def run_and_exit() -> None:
+    # Looking for garbage among the libraries' objects costs about a second, on import and on exit.
+    gc.set_threshold(200_000)
+    status = main()
+    gc.freeze()
+    sys.exit(status)

@@ -61,9 +61,11 @@ class Forest:
             strength = np.maximum(total, 0) / np.maximum(lengths, 1).astype(np.float32)
         else:
             strength = (1 + np.tanh(total / 2)) / 2 * (lengths > 0)
-        by_tree = total.reshape(len(total), self.trees, -1)
-        joined = by_tree >= np.partition(by_tree, -self.top_n)[..., -self.top_n, None]
-        return strength * (joined.reshape(total.shape) & (self.sizes > 0))
+        by_tree = strength.reshape(-1, self.n_clusters // self.trees)
+        crowded = np.flatnonzero(np.count_nonzero(by_tree, axis=1) > self.top_n)
+        rivals = total.reshape(by_tree.shape)[crowded]
+        by_tree[crowded] *= rivals >= np.partition(rivals, -self.top_n)[:, -self.top_n, None]
+        return by_tree.reshape(total.shape) * (self.sizes > 0)
 
     def sparse_user_weights(self, histories: csr_array) -> csr_array:
         """`user_weights` for any number of users."""

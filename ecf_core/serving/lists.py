@@ -5,7 +5,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ecf_core.serving.model import Model
-from ecf_core.serving.ranking import best_first, map_batches, ranking_keys, rule_out
+from ecf_core.serving.ranking import LEAST_SCORE, best_first, map_batches, ranking_keys, rule_out
 from ecf_core.serving.recommend import check_length
 from ecf_core.serving.steering import Steering
 
@@ -31,13 +31,13 @@ def everyones_lists(model: Model, k: int, steering: Steering) -> pd.DataFrame:
     parts = map_batches(lists, np.arange(len(data.users)), max(len(data.items), forest.n_clusters))
     items, keys = (np.vstack(part) for part in zip(*parts, strict=True))
     users, places = np.nonzero(np.isfinite(keys))
-    items = items[users, places]
+    items, keys = items[users, places], keys[users, places]
     return pd.DataFrame(
         {
             "user": data.users[users],
             "rank": places + 1,
             "item": data.items[items],
             "title": data.titles[items],
-            "score": keys[users, places].clip(0),
+            "score": keys * (keys > LEAST_SCORE),
         }
     )

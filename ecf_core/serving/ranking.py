@@ -12,17 +12,18 @@ from scipy.sparse import csr_array
 
 Result = TypeVar("Result")
 SCORES_AT_ONCE = 2**21
+LEAST_SCORE = 1e-200  # far below any product of two single-precision weights
 THREADS = min(os.cpu_count() or 1, 16)
 
 
 def popularity_keys(popularity: NDArray[np.number]) -> NDArray[np.float64]:
-    """A distinct negative number for each item, highest for the most popular."""
-    return -1 - np.argsort(np.argsort(-popularity, kind="stable")).astype(np.float64)
+    """A distinct number for each item, highest for the most popular, between 0 and `LEAST_SCORE`."""
+    return LEAST_SCORE / (2 + np.argsort(np.argsort(-popularity, kind="stable")))
 
 
 def ranking_keys(scores: NDArray[np.float64], fallback: NDArray[np.float64]) -> NDArray[np.float64]:
     """Items that share no cluster with the user come last, in the order of `fallback`."""
-    return np.where(scores > 0, scores, fallback)
+    return np.maximum(scores, fallback)
 
 
 def rule_out(keys: NDArray[np.floating], seen: csr_array) -> NDArray[np.floating]:

@@ -82,7 +82,7 @@ class JointNetwork(nn.Module):
         users = self.user_weights(items, shown, shown_places, jitter)
 
         def paths(likes: Pattern, places: Tensor) -> Tensor:
-            user_weights = users.flatten().index_select(0, places.flatten()).view_as(places)
+            user_weights = users.flatten().gather(0, places.flatten()).view_as(places)
             return user_weights * items.weights.index_select(0, likes.columns)
 
         def by_cluster(seats: Tensor, values: Tensor) -> Tensor:

@@ -31,6 +31,4 @@ def _time_training(data: ecf.Dataset, device: str) -> None:
         print(f"  {run.manifest.seconds}, NDCG@20 {run.manifest.metrics['ecf']['ndcg@20']:.4f}")
 
     with TemporaryDirectory() as scratch:
-        print(
-            f"{data.summary}: {seconds_of(partial(train, scratch), 1):.2f} s warm on {device}, export included"
-        )
+        print(f"{data.summary}: {seconds_of(partial(train, scratch), 1):.2f} s warm on {device}, with export")

@@ -22,9 +22,7 @@ def speed(source: Source) -> None:
         peer = python([als.__file__, likes, folder / "als"], folder, 3)
         train = ["train", "--interactions", likes, "--items", items, "--name", "run", "--overwrite"]
         ours = ecf(train, folder, 3)
-        print(
-            f"{'ALS, whole process':<44}{peer}\n{'ecf train':<44}{ours}  {ours.seconds / peer.seconds:.1f} × ALS"
-        )
+        print(f"{'ALS':<44}{peer}\n{'ecf train':<44}{ours}  {ours.seconds / peer.seconds:.1f} × ALS")
         run = ecf_core.load(folder / "run")
         user, item = run.data.users[0], run.recommend(run.data.users[0])["item"][0]
         print(f"{'ecf tags --trial, the first time':<44}{ecf(['tags', '--trial'], folder)}")
