@@ -2,6 +2,7 @@
 
 from datetime import datetime
 from pathlib import Path
+from threading import Thread
 
 import streamlit as st
 
@@ -18,7 +19,10 @@ class NoRunError(Exception):
 @st.cache_resource(max_entries=RUNS_IN_MEMORY, show_spinner="Opening the run…")
 def _cached_run(folder: Path, created: datetime) -> Run:
     """`created` tells a run from a later one of the same name."""
-    return load(folder)
+    run = load(folder)
+    # With a million users this takes seconds, which nobody should spend waiting on the Audiences page.
+    Thread(target=lambda: (run.user_moments, run.user_totals, run.mean_user_weights), daemon=True).start()
+    return run
 
 
 def open_run(folder: Path, created: datetime) -> Run:

@@ -28,18 +28,18 @@ def audience(model: Model, cluster: int | None, tag: str | None, item: Id | None
     """The score is the user's weight for the cluster, profile weight for the tag, or score for the item."""
     if [cluster, tag, item].count(None) != 2:
         raise EcfError("Give one of a cluster, a tag and an item.")
-    data, weights = model.data, model.all_user_weights
+    data = model.data
     if cluster is not None:
         pull = 1.0 * (np.arange(model.forest.n_clusters) == model.cluster_number(cluster))
-        scores = weights @ pull
+        scores = _pulled(model, pull)
     elif tag is not None:
         pull = model.tag_shares[:, [data.tag_number(tag)]].toarray()[:, 0]
-        scores = weights @ pull / np.maximum(weights.sum(axis=1), 1e-30)
+        scores = _pulled(model, pull) / np.maximum(model.user_totals, 1e-30)
     else:
         number = data.item_number(str(item))
         pull = model.forest.item_weights[[number]].toarray()[0].astype(np.float64)
         has_seen = (data.likes[:, [number]] + data.dislikes[:, [number]]).toarray()[:, 0] > 0
-        scores = weights @ pull * ~has_seen
+        scores = _pulled(model, pull) * ~has_seen
     check_length(k)
     return _ranked(model, best_positive(scores, k), scores, pull)
 
@@ -58,17 +58,22 @@ def look_alikes(model: Model, seeds: Iterable[Id], k: int) -> LookAlikes:
     gap = model.user_trust[numbers] @ weights[numbers] / len(numbers) - mean
     ridge = SHRINKAGE * covariance.diagonal().mean() + 1e-12
     pull = np.linalg.solve(covariance + ridge * np.eye(len(gap)), gap)
-    scores = model.user_trust * (weights @ pull) - mean @ pull
+    scores = model.user_trust * _pulled(model, pull) - mean @ pull
     scores[numbers] = -np.inf
     users = best_first(scores, k)
 
-    seed_mean, overall = weights[numbers].mean(axis=0), weights.mean(axis=0)
+    seed_mean, overall = weights[numbers].mean(axis=0), model.mean_user_weights
     apart = best_positive((seed_mean - overall) / np.sqrt(covariance.diagonal() + ridge), len(gap))
     apart = model.one_of_each_group(apart)[:SHOWN_CLUSTERS]
     return LookAlikes(
         _ranked(model, users[np.isfinite(scores[users])], scores, pull),
         model.cluster_table(apart, seeds=seed_mean[apart], everyone=overall[apart]),
     )
+
+
+def _pulled(model: Model, pull: NDArray[np.floating]) -> NDArray[np.float64]:
+    """In the weights' own precision, or SciPy would first copy them all."""
+    return (model.all_user_weights @ pull.astype(np.float32)).astype(np.float64)
 
 
 def _ranked(

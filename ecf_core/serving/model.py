@@ -73,6 +73,14 @@ class Model:
         return self.forest.sparse_user_weights(self.data.likes)
 
     @cached_property
+    def user_totals(self) -> NDArray[np.floating]:
+        return self.all_user_weights.sum(axis=1)
+
+    @cached_property
+    def mean_user_weights(self) -> NDArray[np.floating]:
+        return self.all_user_weights.sum(axis=0) / len(self.data.users)
+
+    @cached_property
     def user_trust(self) -> NDArray[np.floating]:
         """Weights from a long history are surer, by the root of its length."""
         return np.sqrt(np.diff(self.data.likes.indptr))
@@ -81,8 +89,10 @@ class Model:
     def user_moments(self) -> tuple[NDArray[np.floating], NDArray[np.floating]]:
         """The mean and covariance of user weights times trust, over an even sample of the users."""
         sample = slice(None, None, len(self.data.users) // MOMENT_SAMPLE + 1)
-        values = self.all_user_weights[sample].toarray() * self.user_trust[sample, None]
-        return values.mean(0), np.atleast_2d(np.cov(values, rowvar=False, ddof=0))
+        values = self.all_user_weights[sample].toarray() * self.user_trust[sample, None].astype(np.float32)
+        mean = values.mean(0, dtype=np.float64)
+        values -= mean
+        return mean, values.T @ values / np.float64(len(values))
 
     def cluster_number(self, cluster: int | str) -> int:
         text = str(cluster).strip()

@@ -35,9 +35,7 @@ def profile_features(model: Model, by: Literal["tags", "clusters"]) -> pd.DataFr
         values, columns = weights.toarray(), [f"cluster:{number}" for number in range(weights.shape[1])]
     elif by == "tags":
         tags = np.sort(best_first(model.data.tag_counts, MOST_TAG_FEATURES))
-        values = (
-            weights @ model.tag_shares[:, tags].toarray() / np.maximum(weights.sum(axis=1), 1e-30)[:, None]
-        )
+        values = weights @ model.tag_shares[:, tags].toarray() / np.maximum(model.user_totals, 1e-30)[:, None]
         columns = [f"tag:{tag}" for tag in model.data.tags[tags]]
     else:
         raise EcfError(f"Profiles go by 'tags' or 'clusters', not {by!r}.")

@@ -5,7 +5,7 @@ from torch import Tensor
 
 from ecf_core.training.sparse import Pattern
 
-FLOOR = 0.4  # of an even chance: a like that nothing predicts must not dominate the loss
+FLOOR = 0.3  # of an even chance: a like that nothing predicts must not dominate the loss
 LENGTH_DISCOUNT = 0.35  # a like counts for less in a long history, by this power of its length
 SIZE_MARGIN = 1.2  # pruning later takes a little off every cluster
 GIVE_UP = 0.3  # in log size; a series of five is a true taste, and padding it would spoil it

@@ -18,7 +18,7 @@ SMALL_SHARE = 0.28  # of the picks' scores may come from clusters under the want
 SIZE_PRICES = (0.02, 0.08, 1.0)  # least, first and most
 VARIETY = 0.3  # of the reason weight
 # Each parameter's step size, as a multiple of the learning rate.
-PACES = {"vectors": 0.5, "centres": 0.7, "logits": 7.5, "offsets": 1, "bias": 0.3, "powers": 1.5, "price": 5}
+PACES = {"vectors": 0.8, "centres": 1, "logits": 7.5, "offsets": 1, "bias": 0.3, "powers": 1.5, "price": 5}
 
 
 class ItemSide(NamedTuple):

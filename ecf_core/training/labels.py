@@ -13,7 +13,8 @@ from ecf_core.training.sparse import Pattern
 LABEL_LENGTH = 4
 # Rarer tags could not describe a whole cluster, and would slow every step.
 MOST_LABEL_TAGS = 1000
-LEADING_TAGS, TAGS_CONSIDERED, NEARLY_AS_STRONG = 2, 8, 0.9
+FILLER_BELOW = 0.03  # of the weight of the cluster's commonest tag
+LEADING_TAGS, TAGS_CONSIDERED, NEARLY_AS_STRONG = 2, 8, 0.85
 
 
 class Labeller:
@@ -37,9 +38,9 @@ class Labeller:
         return [list(ranked) for ranked in self._ranked(item_weights, LABEL_LENGTH)]
 
     def distinct_labels(self, item_weights: Tensor) -> list[list[int]]:
-        """Like `labels`, but where a heavier cluster has the same tags, near-ties go the other way."""
+        """`labels` without filler. Where a heavier cluster has the same tags, near-ties go the other way."""
         labels, taken = {}, set()
-        ranked = self._ranked(item_weights, TAGS_CONSIDERED)
+        ranked = self._ranked(item_weights, TAGS_CONSIDERED, FILLER_BELOW)
         for cluster in item_weights.sum(0).argsort(descending=True, stable=True).tolist():
             options = _near_ties(ranked[cluster])
             labels[cluster] = next((tags for tags in options if frozenset(tags) not in taken), options[0])
@@ -58,9 +59,13 @@ class Labeller:
         shared = self.pattern.times(self.ones, torch.tensor(self.marks(labels), device=self.ones.device))
         return (shared == 0) & (self.pattern.starts.diff() > 0)[:, None]
 
-    def _ranked(self, item_weights: Tensor, count: int) -> list[dict[int, float]]:
+    def _ranked(self, item_weights: Tensor, count: int, least_share: float = 0) -> list[dict[int, float]]:
         """Each cluster's strongest tags with their strengths, best first."""
-        strengths, places = self.strengths(item_weights).topk(min(count, len(self.tags)))
+        strengths = self.strengths(item_weights)
+        if least_share and len(self.tags):
+            shares = strengths / self.rarity
+            strengths *= shares >= least_share * shares.amax(1, keepdim=True)
+        strengths, places = strengths.topk(min(count, len(self.tags)))
         return [
             {tag: strength for tag, strength in zip(tags, row, strict=True) if strength > 0}
             for tags, row in zip(self.tags[places.cpu().numpy()].tolist(), strengths.tolist(), strict=True)

@@ -6,6 +6,7 @@ cli = typer.Typer(
     help="Measure speed and quality. Parts take data as `ecf train` does.",
     add_completion=False,
     rich_markup_mode=None,
+    pretty_exceptions_enable=False,
 )
 for part in (
     speed.speed,

@@ -86,10 +86,7 @@ def app(run: str | None = None) -> None:
     print(f"{'page':<14}{'first view':>12}{'slowest after':>15}  each (ms)")
     for page, addresses in pages.items():
         job = [sys.executable, "-m", __name__, json.dumps([name, page, addresses])]
-        first, *later = (
-            round(1000 * seconds)
-            for seconds in json.loads(subprocess.check_output(job, stderr=subprocess.DEVNULL))
-        )
+        first, *later = (round(1000 * seconds) for seconds in json.loads(subprocess.check_output(job)))
         print(f"{page:<14}{first:>9} ms{max(later):>12} ms  {later}")
 
 

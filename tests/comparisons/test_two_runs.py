@@ -32,6 +32,6 @@ def test_clusters_are_matched_by_their_members_and_not_their_numbers(run):
 
 def test_planted_tastes_persist_in_other_data_unless_no_item_does(run):
     likes, items = planted_tables(per_style=22, seed=1)
-    assert persistence(run, ecf.train(ecf.read_dataset(likes, items), QUICK))["persists"].mean() > 0.5
+    assert persistence(run, ecf.train(ecf.read_dataset(likes, items), QUICK))["similarity"].median() > 0.6
     renamed = [table.assign(item="new-" + table["item"]) for table in (likes, items)]
     assert not persistence(run, ecf.train(ecf.read_dataset(*renamed), QUICK))["similarity"].any()

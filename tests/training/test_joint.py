@@ -58,9 +58,14 @@ def test_the_cluster_size_makes_clusters_broader(planted):
 def test_twin_clusters_differ_in_a_weak_tag_only_where_another_is_nearly_as_strong():
     # Item n has tag n alone, so a cluster's weights are its tags' strengths.
     labeller = Labeller(csr_array(np.eye(6, dtype=np.float32)), torch.device("cpu"))
-    near_tie, clear = torch.tensor([9, 8, 3, 2, 1.9, 0]), torch.tensor([0, 0.1, 5, 6, 7, 8])
+    near_tie, clear = torch.tensor([9, 8, 3, 2, 1.9, 0]), torch.tensor([0, 0.5, 5, 6, 7, 8])
     weights = torch.stack([near_tie, 2 * near_tie, clear, clear], 1)
     assert labeller.distinct_labels(weights) == [[0, 1, 2, 4], [0, 1, 2, 3], [5, 4, 3, 2], [5, 4, 3, 2]]
+
+
+def test_a_tag_that_hardly_any_member_has_is_left_out():
+    labeller = Labeller(csr_array(np.eye(4, dtype=np.float32)), torch.device("cpu"))
+    assert labeller.distinct_labels(torch.tensor([[10], [5], [1], [0.1]])) == [[0, 1, 2]]
 
 
 def test_automatic_settings_follow_the_data_and_given_ones_stay():

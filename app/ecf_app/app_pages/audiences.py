@@ -57,7 +57,7 @@ if view == "Audience":
     choices = {"Cluster": cluster_choices, "Tag": tag_choices, "Item": item_choices}[kind](run)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.segmented_control("Audience of", KINDS, required=True, **url.tied("of", kind, ["page"]))
-        target = choices.pick_one(kind, kind.lower(), next(iter(choices.labels)), ["page"])
+        target = choices.pick_one(kind, kind.lower(), choices.first, ["page"])
         size = pick_size()
     if kind == "Item":
         st.caption("Users who have already seen it are left out.")
@@ -88,7 +88,7 @@ elif view == "Look-alikes":
 else:
     choices = user_choices(run)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        user = choices.pick_one("User", "user", next(iter(choices.labels)))
+        user = choices.pick_one("User", "user", choices.first)
         download(lambda: run.profiles("tags"), "tag-features", "All profiles, by tag")
         download(lambda: run.profiles("clusters"), "cluster-features", "All profiles, by cluster")
     show_profile(run, user or "")

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from ecf_app import escape, url
-from ecf_app.parts.pickers import Choices, item_choices, tag_choices
+from ecf_app.parts.pickers import item_choices, tag_choices
 from ecf_core.runs.run import Run
 from ecf_core.serving.query import Query
 from ecf_core.serving.recommend import driving_tastes
@@ -35,11 +35,8 @@ def steering_controls(run: Run, query: Query) -> Steering:
                 escape.markdown(run.names[cluster]), list(LEVELS), required=True, size="small", **tie
             )
 
-    history, labels = run.item_ids[query.history].tolist(), item_choices(run).labels
     with st.grid(3, min_column_width=135):
-        drop = Choices(history, [labels[item] for item in history]).pick_many(
-            "Ignore a like", "drop", placeholder="None"
-        )
+        drop = item_choices(run).among(query.history).pick_many("Ignore a like", "drop", placeholder="None")
         require = tag_choices(run).pick_many("Require a tag", "require", placeholder="Any")
         exclude = tag_choices(run).pick_many("Exclude a tag", "exclude", placeholder="None")
     factors = {cluster: LEVELS[level] for cluster, level in levels.items()}
