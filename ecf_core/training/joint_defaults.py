@@ -10,7 +10,7 @@ from ecf_core.settings import Settings
 # Little data is soon learned by heart, so more of it is hidden.
 HIDDEN_SHARE_BY_LIKES = {50_000: 0.75, 400_000: 0.4}
 # A short history votes for several clusters alike, so it takes more to make a few paths stand out.
-REASON_WEIGHT_BY_HISTORY = {30: 0.125, 65: 0.05}
+REASON_WEIGHT_BY_HISTORY = {30: 0.125, 65: 0.054}
 # More data has more batches, and repeats itself within one pass.
 EPOCHS_BY_LIKES = {100_000: 16, 700_000: 12, 10_000_000: 8, 50_000_000: 4}
 
