@@ -8,9 +8,10 @@ from scipy.sparse import csr_array
 from ecf_core.training.fitted import Fitted
 from ecf_core.training.labels import Labeller
 
-RIDGE = 3.0
-SEATS = 8
-MASS_QUANTILE = 0.25  # among the liked items: an unproven item should not crowd out proven ones
+RIDGE = 10.0
+SEATS = 16
+# Of the liked items' masses: the usual and the most, as an unproven item should not crowd out proven ones.
+MASS_QUANTILES = (0.25, 0.75)
 
 
 def place_by_tags(
@@ -20,11 +21,14 @@ def place_by_tags(
     labeller = Labeller(liked_tags, torch.device("cpu"))
     known, new = liked_tags[:, labeller.tags], new_tags[:, labeller.tags]
     inverse = np.linalg.inv((known.T @ known).toarray() + RIDGE * np.eye(known.shape[1])).astype(np.float32)
-    masses = fitted.item_weights.sum(1)
-    shares = new @ (inverse @ ((known.T * (1 / masses)) @ fitted.item_weights))
+
+    def expected(values: NDArray[np.float32]) -> NDArray[np.float32]:
+        return new @ (inverse @ (known.T @ values))
+
+    masses = fitted.item_weights.sum(1, keepdims=True)
     # Every path should have a tag to show for itself.
-    shares *= new @ labeller.marks(fitted.labels) > 0
-    least = np.sort(shares, axis=1)[:, -min(SEATS, shares.shape[1]), None]
-    shares = np.where(shares >= least, shares.clip(0), 0)
-    weights = shares * (np.quantile(masses, MASS_QUANTILE) / shares.sum(1, keepdims=True).clip(1e-30))
-    return weights, new @ (inverse @ (known.T @ fitted.votes))
+    shares = expected(fitted.item_weights / masses).clip(0) * (new @ labeller.marks(fitted.labels) > 0)
+    shares *= shares >= np.sort(shares, axis=1)[:, -min(SEATS, shares.shape[1]), None]
+    usual, most = np.quantile(masses, MASS_QUANTILES).astype(np.float32)
+    mass = (usual * np.exp(expected(np.log(masses) - np.log(masses).mean()))).clip(max=most)
+    return shares * (mass / shares.sum(1, keepdims=True).clip(1e-20)), expected(fitted.votes)

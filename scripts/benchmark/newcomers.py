@@ -1,5 +1,7 @@
 """Accuracy for users and items that training never saw."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -8,12 +10,13 @@ from ecf_core.baselines import ease
 from ecf_core.baselines.interface import Problem
 from ecf_core.cli.options import with_source
 from ecf_core.data.dataset import indicator, row_entries, unit_rows
+from ecf_core.data.split import hold_out
 from ecf_core.evaluation.accuracy import Scorer, accuracy_by_user, forest_scorer
 from ecf_core.runs.tasks import Source
 from ecf_core.training.fit import fit_forest
 
 NEW_SHARE = 0.15
-PENALTIES = (25, 100, 400, 1600, 6400)
+PENALTIES = (25, 50, 100, 200, 400, 800, 1600, 6400)
 
 
 def _ndcg(scorer: Scorer, seen: csr_array, wanted: csr_array) -> float:
@@ -22,18 +25,23 @@ def _ndcg(scorer: Scorer, seen: csr_array, wanted: csr_array) -> float:
 
 @with_source
 def short_histories(source: Source) -> None:
-    """New users show 1 to 5 likes, and the rest are to be found. EASE gets its best penalty in hindsight."""
+    """New users show 1 to 5 likes, and the rest are to be found. Gives NDCG@20."""
     data, random = source.read(), np.random.default_rng(0)
     is_new = (random.random(len(data.users)) < NEW_SHARE) & (np.diff(data.likes.indptr) > 5)
     known, new = data.likes[~is_new], data.likes[is_new]
     forest = fit_forest(data, known, ecf.Settings())
-    weights = [ease.item_weights(Problem(known, known * 0, data.item_tags), penalty) for penalty in PENALTIES]
+    valid = hold_out(known, 0.1)
+    problem = Problem(known - valid, valid, data.item_tags)
+    tuned = max(PENALTIES, key=lambda penalty: problem.judge(ease.fit(problem, penalty).scores))
+    weights = {penalty: ease.item_weights(replace(problem, likes=known), penalty) for penalty in PENALTIES}
     picks = np.array([random.permutation(row_entries(new, user))[:5] for user in range(new.shape[0])])
     for length in range(1, 6):
         shown = indicator(np.arange(len(picks)).repeat(length), picks[:, :length].ravel(), new.shape)
         ours = _ndcg(forest_scorer(forest, shown, known.sum(axis=0)), shown, new - shown)
-        theirs = max(_ndcg((shown @ each).__getitem__, shown, new - shown) for each in weights)
-        print(f"{length} shown: NDCG@20 {ours:.3f}, EASE {theirs:.3f}")
+        theirs = {p: _ndcg((shown @ each).__getitem__, shown, new - shown) for p, each in weights.items()}
+        print(
+            f"{length} shown: ECF {ours:.3f}, EASE {theirs[tuned]:.3f}, in hindsight {max(theirs.values()):.3f}"
+        )
 
 
 @with_source
