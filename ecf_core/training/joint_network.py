@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import normalize, pad
+from torch.nn.functional import normalize
 
 from ecf_core.training.batches import Batch
 from ecf_core.training.joint_losses import Picks, effective_sizes, smallness
@@ -18,13 +18,14 @@ SMALL_SHARE = 0.28  # of the picks' scores may come from clusters under the want
 SIZE_PRICES = (0.02, 0.08, 1.0)  # least, first and most
 VARIETY = 0.3  # of the reason weight
 # Each parameter's step size, as a multiple of the learning rate.
-PACES = {"vectors": 0.8, "centres": 1, "logits": 7.5, "offsets": 1, "bias": 0.3, "powers": 1.5, "price": 5}
+PACES = {"vectors": 0.8, "centres": 1, "logits": 7.5, "offsets": 1, "powers": 1.5, "price": 5}
 
 
 class ItemSide(NamedTuple):
     weights: Tensor  # one for each seat
     seat_votes: Tensor  # likewise
-    voices: Tensor  # items × (dimensions + 1): times `directions`, the item's vote on every cluster
+    voices: Tensor  # how loudly each item votes
+    vectors: Tensor  # as long as the voice: times a unit centre, the item's vote on that cluster
 
 
 class JointNetwork(nn.Module):
@@ -42,7 +43,6 @@ class JointNetwork(nn.Module):
         self.centres = nn.Parameter(start.centres)
         self.logits = nn.Parameter(start.logits)
         self.offsets = nn.Parameter(like.new_zeros(2, len(like)))  # on the log of each item's mass and voice
-        self.bias = nn.Parameter(like.new_zeros(len(start.centres), 1))
         self.powers = nn.Parameter(like.new_tensor([FAME_POWER, VOICE_POWER, math.log(MEMBER_VOTE)]))
         self.price = nn.Parameter(like.new_tensor(math.log(SIZE_PRICES[1])))
 
@@ -53,21 +53,22 @@ class JointNetwork(nn.Module):
         return ItemSide(
             weights=shares * mass,
             seat_votes=normalize(shares, dim=1) * (self.powers[2].exp() * voice),
-            voices=pad(normalize(self.vectors, dim=1), (0, 1), value=1) * voice,
+            voices=voice.flatten(),
+            vectors=normalize(self.vectors, dim=1) * voice,
         )
-
-    def directions(self) -> Tensor:
-        return torch.cat([normalize(self.centres, dim=1), self.bias], 1)
 
     def votes(self, items: ItemSide) -> Tensor:
         """Items × clusters."""
-        return (items.voices @ self.directions().T).scatter_add_(1, self.seats, items.seat_votes)
+        return (items.vectors @ normalize(self.centres, dim=1).T).scatter_add_(
+            1, self.seats, items.seat_votes
+        )
 
     def user_weights(self, items: ItemSide, shown: Pattern, places: Tensor, jitter: Tensor) -> Tensor:
         """The summed votes above zero, without forming `votes`. `places` are those of `shown`."""
-        pooled = shown.times(jitter.new_ones(len(shown.columns)), items.voices)
-        spread = pooled[:, -1:] * shown.starts.diff().clamp(min=1).rsqrt()[:, None]
-        votes = (pooled + pad(jitter * spread, (0, 1))) @ self.directions().T
+        pooled = shown.times(jitter.new_ones(len(shown.columns)), items.vectors)
+        loudness = shown.row_sums(items.voices.index_select(0, shown.columns))
+        spread = loudness * shown.starts.diff().clamp(min=1).rsqrt()
+        votes = (pooled + jitter * spread[:, None]) @ normalize(self.centres, dim=1).T
         seat_votes = items.seat_votes.index_select(0, shown.columns)
         return votes.flatten().scatter_add(0, places.flatten(), seat_votes.flatten()).view_as(votes).relu()
 

@@ -27,7 +27,6 @@ VARIANTS = {
     "No votes for an item's own clusters": ({}, patch.object(joint_network, "MEMBER_VOTE", 1e-9)),
     "Item vectors not learned": ({}, patch.dict(joint_network.PACES, vectors=0)),
     "No item offsets": ({}, patch.dict(joint_network.PACES, offsets=0)),
-    "No cluster bias": ({}, patch.dict(joint_network.PACES, bias=0)),
     "No label gate": ({"off_label_penalty": 0}, nullcontext()),
     "No off-label pruning": ({}, patch.object(joint, "OFF_LABEL_PRUNED_BELOW", 0)),
     "No tie-breaking of labels": ({}, patch.object(labels, "NEARLY_AS_STRONG", 1)),

@@ -48,7 +48,7 @@ def test_a_step_never_waits_for_the_gpu(planted):
         optimiser.step(0.01)
     finally:
         torch.cuda.set_sync_debug_mode("default")
-    assert network.bias.any()
+    assert network.offsets.any()
 
 
 def test_a_run_trained_on_a_gpu_opens_and_retrains_without_one(planted, artifacts):

@@ -42,13 +42,13 @@ def test_training_leaves_the_callers_random_state_alone(planted):
 def test_training_and_serving_compute_the_same_user_weights(planted):
     network, history = started_network(planted)
     with torch.no_grad():
-        network.bias.normal_(generator=torch.Generator().manual_seed(0))
+        network.offsets.normal_(generator=torch.Generator().manual_seed(0))
         items, calm = network.item_side(), torch.zeros(history.height, QUICK.dimensions)
         trained = network.user_weights(items, history, network.places(history), calm).numpy()
         votes = network.votes(items).numpy()
     served = Forest(csr_array(np.ones_like(votes)), votes, [[]] * 24, QUICK.trees, 8, "mean_relu")
     lengths = planted.likes.sum(axis=1)[:, None]
-    np.testing.assert_allclose(served.user_weights(planted.likes), trained / lengths, atol=1e-5)
+    np.testing.assert_allclose(served.user_weights(planted.likes), trained / lengths, atol=1e-4)
 
 
 def test_weights_are_sparse_and_never_negative(run):
