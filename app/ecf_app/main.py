@@ -6,9 +6,9 @@ import streamlit as st
 
 from ecf_app import escape
 from ecf_app.parts.links import link
-from ecf_app.parts.welcome import show_welcome
+from ecf_app.parts.welcome import has_demo, show_welcome
 from ecf_app.session import NoRunError
-from ecf_app.sidebar.job_status import show_job
+from ecf_app.sidebar.job_status import is_busy, show_job
 from ecf_app.sidebar.retrain import show_retrain
 from ecf_app.sidebar.run_picker import pick_run
 from ecf_core.errors import EcfError, one_line
@@ -39,6 +39,8 @@ with st.sidebar:
 try:
     page.run()
 except NoRunError:
+    if not (has_demo() or is_busy()):
+        st.switch_page("app_pages/data.py")
     show_welcome()
 except (EcfError, MemoryError) as error:
     st.error(escape.markdown(one_line(error)))

@@ -11,7 +11,7 @@ def fit(problem: Problem, penalty: float, confidence: float, dimensions: int) ->
     try:
         from implicit.cpu.als import AlternatingLeastSquares
     except ImportError:
-        raise Unavailable("It needs the implicit library: pip install 'ecf-explorer[als]'") from None
+        raise Unavailable("It needs the implicit library: pip install implicit") from None
     problem.require(2 * sum(problem.likes.shape) * dimensions)
     likes = csr_matrix(problem.likes.tocoo())  # by way of COO, which narrows the indices as implicit needs
     with threadpool_limits(1, "blas"):  # implicit runs threads of its own

@@ -27,6 +27,14 @@ def indicator(rows: ArrayLike, columns: ArrayLike, shape: tuple[int, int]) -> cs
     return marks.astype(np.float32)
 
 
+def positive_part(values: NDArray[np.float32]) -> csr_array:
+    """Several times quicker than `csr_array(values)`, which searches floats in two dimensions."""
+    height, width = values.shape
+    places = np.flatnonzero(values > 0).astype(np.int32)
+    starts = np.searchsorted(places, np.arange(height + 1) * width).astype(np.int32)
+    return csr_array((values.ravel()[places], places % width, starts), values.shape)
+
+
 def unit_rows(array: csr_array) -> csr_array:
     """Each row scaled to length 1; an empty row stays empty."""
     return csr_array(array.multiply(1 / np.sqrt(np.maximum(array.power(2).sum(axis=1), 1e-30))[:, None]))

@@ -1,31 +1,16 @@
 """Nearest neighbours and association rules, from likes alone and without an items × items array."""
 
-from collections.abc import Callable
-
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array
 
 from ecf_core.data.dataset import row_entries
 from ecf_core.evaluation.accuracy import Scorer
-from ecf_core.serving.ranking import in_batches
+from ecf_core.serving.nearest import Strength, strongest_links
 
 NEIGHBOURS = 100
 # A rule that fewer people bear out is often certain, and only by chance.
 LEAST_SUPPORT = 3
-Strength = Callable[[NDArray, NDArray, NDArray], NDArray]  # shared count, own size, the other's size
-
-
-def strongest_links(sets: csr_array, rows: NDArray[np.intp], count: int, strength: Strength) -> csr_array:
-    """For each of `rows`, the `count` other rows that `strength` puts highest, if it is above 0."""
-    sizes, others, blocks = np.diff(sets.indptr).clip(1), sets.T.tocsr(), []
-    count = min(count, len(sizes))
-    for batch in in_batches(rows, len(sizes)):
-        links = strength((sets[batch] @ others).toarray(), sizes[batch, None], sizes).astype(np.float32)
-        links[np.arange(len(batch)), batch] = 0
-        np.put_along_axis(links, np.argpartition(links, -count)[:, :-count], 0, 1)
-        blocks.append(csr_array(links))
-    return vstack(blocks, "csr")
 
 
 def cosine(shrinkage: float = 0) -> Strength:

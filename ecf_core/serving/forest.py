@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
-from ecf_core.data.dataset import row_entries, row_values, unit_rows
+from ecf_core.data.dataset import positive_part, row_entries, row_values, unit_rows
 from ecf_core.serving.ranking import best_first, map_batches
 
 UserRule = Literal["mean_relu", "sum_sigmoid"]
@@ -73,7 +73,9 @@ class Forest:
 
     def user_weight_batches(self, histories: csr_array) -> Iterator[csr_array]:
         users = np.arange(histories.shape[0])
-        return map_batches(lambda some: _sparse(self.user_weights(histories[some])), users, self.n_clusters)
+        return map_batches(
+            lambda some: positive_part(self.user_weights(histories[some])), users, self.n_clusters
+        )
 
     def scores(self, user_weights: NDArray[np.floating]) -> NDArray[np.float64]:
         """Eq. 1, users × items. In double precision, so that an explanation's paths add up to it."""
@@ -82,11 +84,3 @@ class Forest:
     @cached_property
     def _precise_item_weights(self) -> csr_array:
         return self.item_weights.astype(np.float64)
-
-
-def _sparse(weights: NDArray[np.float32]) -> csr_array:
-    """Several times quicker than `csr_array(weights)`, which searches floats in two dimensions."""
-    height, width = weights.shape
-    places = np.flatnonzero(weights > 0).astype(np.int32)
-    starts = np.searchsorted(places, np.arange(height + 1) * width).astype(np.int32)
-    return csr_array((weights.ravel()[places], places % width, starts), weights.shape)

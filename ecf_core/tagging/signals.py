@@ -12,7 +12,8 @@ from sklearn.utils.extmath import randomized_svd
 
 from ecf_core.data.dataset import Dataset, unit_rows
 from ecf_core.serving.forest import Forest
-from ecf_core.serving.ranking import best_first, in_batches
+from ecf_core.serving.nearest import strongest_links
+from ecf_core.serving.ranking import best_first
 
 NEIGHBOURS = 50
 CANDIDATES = 20  # for each item
@@ -30,17 +31,7 @@ class Candidates(NamedTuple):
 
 def neighbours(directions: csr_array, count: int = NEIGHBOURS) -> csr_array:
     """Items × items: each unit row's cosines with its nearest other rows."""
-    n_items, transposed = directions.shape[0], directions.T.tocsr()
-    places, cosines = [], []
-    for items in in_batches(np.arange(n_items), n_items):
-        similarity = (directions[items] @ transposed).toarray()
-        similarity[np.arange(len(items)), items] = 0
-        places.append(best_first(similarity, count))
-        cosines.append(np.take_along_axis(similarity, places[-1], 1))
-    starts = np.arange(n_items + 1) * places[0].shape[1]
-    near = csr_array((np.vstack(cosines).ravel(), np.vstack(places).ravel(), starts), (n_items, n_items))
-    near.eliminate_zeros()
-    return near
+    return strongest_links(directions, np.arange(directions.shape[0]), count, lambda cosines, *_: cosines)
 
 
 @dataclass(frozen=True)

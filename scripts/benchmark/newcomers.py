@@ -39,9 +39,7 @@ def short_histories(source: Source) -> None:
         shown = indicator(np.arange(len(picks)).repeat(length), picks[:, :length].ravel(), new.shape)
         ours = _ndcg(forest_scorer(forest, shown, known.sum(axis=0)), shown, new - shown)
         theirs = {p: _ndcg((shown @ each).__getitem__, shown, new - shown) for p, each in weights.items()}
-        print(
-            f"{length} shown: ECF {ours:.3f}, EASE {theirs[tuned]:.3f}, in hindsight {max(theirs.values()):.3f}"
-        )
+        print(f"{length} shown: ECF {ours:.3f}, EASE {theirs[tuned]:.3f}, at best {max(theirs.values()):.3f}")
 
 
 @with_source

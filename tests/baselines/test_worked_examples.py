@@ -35,7 +35,7 @@ def test_efm_attention_is_0_for_an_unmet_tag_and_otherwise_between_1_and_5():
 
 def test_als_names_the_extra_that_it_needs(monkeypatch):
     monkeypatch.setitem(sys.modules, "implicit.cpu.als", None)
-    with pytest.raises(Unavailable, match=r"ecf-explorer\[als\]"):
+    with pytest.raises(Unavailable, match="pip install implicit"):
         als.fit(PROBLEM, 1, 1, 2)
 
 

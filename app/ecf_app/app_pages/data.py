@@ -6,6 +6,7 @@ from ecf_app.parts import text
 from ecf_app.parts.data_report import show_data_report
 from ecf_app.parts.tables import show_table
 from ecf_app.parts.upload import choose_columns, other_options, upload
+from ecf_app.parts.welcome import offer_public_data
 from ecf_app.session import run_if_any, run_name
 from ecf_app.sidebar.job_status import begin, is_busy
 from ecf_core.data.dataset import Dataset
@@ -55,4 +56,4 @@ elif run := run_if_any():
         }
         show_table(run.metrics, "accuracy", {"metric": "Metric", **figure})
 else:
-    st.info("No files at hand? Choose a public data set under **Retrain** in the sidebar.")
+    offer_public_data()
