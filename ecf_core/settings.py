@@ -20,7 +20,6 @@ PAPER_DEFAULTS = {
     "learning_rate": 0.02,
 }
 AUTOMATIC = "auto"  # how None is typed
-_AUTOMATIC_FIELDS = ("clusters", "epochs", "hidden_share", "reason_weight")
 _OWN_FIELDS = {
     "joint": {"hidden_share", "noise", "reason_weight", "cluster_size", "off_label_penalty"},
     "paper": {"backbone", "cf_weight", "temperature", "tag_temperature", "batch_size", "patience"},
@@ -53,8 +52,12 @@ class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     seed: int = Field(
         0, ge=0, lt=2**32, title="Seed", description="The same seed and data give the same run on one CPU."
     )
-    dimensions: int = Field(
-        128, ge=2, le=512, title="Dimensions", description="The length of an item's vector."
+    dimensions: int | None = Field(
+        None,
+        ge=2,
+        le=512,
+        title="Dimensions",
+        description="The length of an item's vector; auto is 40 to 128.",
     )
     epochs: int | None = Field(
         None,
@@ -73,8 +76,12 @@ class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
         title="Hidden share",
         description="How much of a history a step predicts; auto is more on little data.",
     )
-    noise: float = Field(
-        1.4, ge=0, le=10, title="Noise", description="Jitter on users' votes, against overfitting."
+    noise: float | None = Field(
+        None,
+        ge=0,
+        le=10,
+        title="Noise",
+        description="Jitter on votes, against overfitting; auto is 1.4 to 3.",
     )
     reason_weight: float | None = Field(
         None,
@@ -143,10 +150,11 @@ class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     def _follow_the_recipe(cls, values: Any) -> Any:
         if not isinstance(values, dict):
             return values
+        automatic = {name for name, about in cls.model_fields.items() if about.default is None}
         given = {
             name: value
             for name, value in values.items()
-            if name not in _AUTOMATIC_FIELDS or value not in (None, AUTOMATIC)
+            if name not in automatic or value not in (None, AUTOMATIC)
         }
         return PAPER_DEFAULTS | given if given.get("recipe") == "paper" else given
 

@@ -28,5 +28,5 @@ def map_positions(similarity: NDArray[np.floating]) -> NDArray[np.floating]:
         to_far = points[random.integers(count, size=(count, STRANGERS))] - points[:, None]
         pull = to_near / (1 + np.abs(to_near) ** 2)
         far = np.abs(to_far) ** 2
-        points += pace * (pull.sum(1) - 2 * (to_far / ((0.1 + far) * (1 + far))).sum(1))
+        points += pace * (pull.sum(1) - 6 * (to_far / ((0.1 + far) * (1 + far))).sum(1))
     return np.column_stack([points.real, points.imag])

@@ -33,12 +33,14 @@ def fit_joint(
     labeller = Labeller(item_tags, device)
     fans = torch.tensor(ranks.total(likes.sum(axis=0)), dtype=torch.float32, device=device)
     batches = user_batches(likes, settings, settings.trees * clusters, device)
-    vectors = spectral_vectors(batches, fans, settings.dimensions, random)
-    chosen = choose(settings, *ranks.total([likes.shape[0], likes.nnz]))
+    n_users, n_likes = ranks.total([likes.shape[0], likes.nnz])
+    chosen = choose(settings, n_users, n_likes, len(fans))
+    vectors = spectral_vectors(batches, fans, chosen.dimensions, random)
     start = start_forest(vectors, fans, clusters, settings, labeller, random)
-    network = JointNetwork(start, chosen.reason_weight, settings.cluster_size)
+    trust = fans**2 / (fans**2 + chosen.trusted_likes**2)
+    network = JointNetwork(start, trust, chosen.reason_weight, settings.cluster_size)
     random.manual_seed(random.initial_seed() + 2**32 * (1 + ranks.rank()))
-    _descend(network, batches, settings, chosen, random, on_progress)
+    _descend(network, batches, settings.learning_rate, chosen, random, on_progress)
     with torch.no_grad():
         items = network.item_side()
         votes = network.votes(items)
@@ -49,7 +51,7 @@ def fit_joint(
 def _descend(
     network: JointNetwork,
     batches: list[Pattern],
-    settings: Settings,
+    learning_rate: float,
     chosen: Chosen,
     random: torch.Generator,
     on_progress: OnProgress,
@@ -60,11 +62,11 @@ def _descend(
         epoch_loss = torch.zeros((), device=device)
         for number, histories in enumerate(batches, 1):
             step = epoch * len(batches) + number
-            jitter = torch.randn(histories.height, settings.dimensions, generator=random, device=device)
-            jitter *= settings.noise / settings.dimensions**0.5
+            jitter = torch.randn(histories.height, chosen.dimensions, generator=random, device=device)
+            jitter *= chosen.noise / chosen.dimensions**0.5
             loss, surprise = losses_of(hide(histories, chosen.hidden_share, random), jitter)
             loss.backward()
-            optimiser.step(settings.learning_rate * (1 - (step - 1) / steps))
+            optimiser.step(learning_rate * (1 - (step - 1) / steps))
             epoch_loss += surprise / (len(batches) * ranks.count())
             # Reading the loss waits for the GPU, so it happens once an epoch.
             reported = ranks.summed(epoch_loss).item() if number == len(batches) else None

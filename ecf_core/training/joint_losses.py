@@ -18,12 +18,13 @@ class Picks:
     Scores are sums over clusters, so their total over all items is one dot product and no others are needed.
     """
 
-    def __init__(self, paths: Tensor, hidden: Pattern, unshown_total: Tensor) -> None:
+    def __init__(self, paths: Tensor, hidden: Pattern, unshown_total: Tensor, trust: Tensor) -> None:
         scores = paths.sum(1)
         # The hidden items' own scores are a true floor, which rounding can undercut in `unshown_total`.
         totals = torch.maximum(unshown_total, hidden.row_sums(scores)) + TINY
         chances = scores / totals.index_select(0, hidden.rows)
         counts = hidden.starts.diff().index_select(0, hidden.rows) ** -LENGTH_DISCOUNT
+        counts = counts * trust.index_select(0, hidden.columns)
         self.surprise = -(counts * (chances + FLOOR / hidden.width).log()).sum() / counts.sum()
 
         # Reasons are read at the top of a list, so likely picks count for more.

@@ -12,7 +12,7 @@ from ecf_core.training.joint_start import FAME_POWER, Start
 from ecf_core.training.sparse import Pattern
 
 MEMBER_VOTE = 6.0  # how much an item's own clusters add to its vote, beyond the cosine
-VOICE_POWER = -0.5  # liking a famous item says less
+VOICE_POWER = -0.3  # liking a famous item says less
 SMALL_SHARE = 0.28  # of the picks' scores may come from clusters under the wanted size
 SIZE_PRICES = (0.02, 0.08, 1.0)  # least, first and most
 VARIETY = 0.3  # of the reason weight
@@ -32,11 +32,13 @@ class JointNetwork(nn.Module):
 
     seats: Tensor
     fame: Tensor
+    trust: Tensor  # from 0 to 1: how far each item's likes are more than chance
 
-    def __init__(self, start: Start, reason_weight: float, cluster_size: int) -> None:
+    def __init__(self, start: Start, trust: Tensor, reason_weight: float, cluster_size: int) -> None:
         super().__init__()
         self.reason_weight, self.cluster_size, like = reason_weight, cluster_size, start.vectors
         self.register_buffer("seats", start.seats)
+        self.register_buffer("trust", trust)
         self.register_buffer("fame", start.fame)
         self.vectors = nn.Parameter(start.vectors)
         self.centres = nn.Parameter(start.centres)
@@ -48,7 +50,7 @@ class JointNetwork(nn.Module):
     def item_side(self) -> ItemSide:
         """An item shares its mass among its seats, and votes with a voice of its own loudness."""
         mass, voice = (self.powers[:2, None] * self.fame + self.offsets).exp()[..., None]
-        shares = self.logits.softmax(1)
+        voice, shares = voice * self.trust[:, None], self.logits.softmax(1)
         return ItemSide(
             weights=shares * mass,
             seat_votes=normalize(shares, dim=1) * (self.powers[2].exp() * voice),
@@ -90,7 +92,7 @@ class JointNetwork(nn.Module):
 
         masses = by_cluster(self.seats, items.weights)
         unshown_total = users @ masses - shown.row_sums(paths(shown, shown_places).sum(1))
-        picks = Picks(paths(hidden, self.places(hidden)), hidden, unshown_total)
+        picks = Picks(paths(hidden, self.places(hidden)), hidden, unshown_total, self.trust)
         loads = by_cluster(self.seats.index_select(0, hidden.columns), picks.carried)
         sizes = effective_sizes(masses, by_cluster(self.seats, items.weights.square()))
         reasons = picks.diffuseness + VARIETY * (loads.square().sum() + 1e-9).log()

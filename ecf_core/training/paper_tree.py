@@ -55,6 +55,7 @@ class Tree(Learner):
     def __init__(self, number: int, shared: Shared, random: torch.Generator) -> None:
         super().__init__()
         self.number, self.shared, self.settings = number, shared, shared.settings
+        assert self.settings.dimensions, "this recipe has a default of its own"
         self.embeddings = Embeddings(shared.likes.shape, self.settings.dimensions, START_SPREAD, random)
         items = self.embeddings.items.detach()
         order = torch.randperm(len(items), generator=random, device=random.device)

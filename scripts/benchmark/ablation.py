@@ -13,7 +13,7 @@ from ecf_core.runs.comparisons.bench import Bench
 from ecf_core.runs.comparisons.plan import plan_comparison
 from ecf_core.runs.tasks import Source
 from ecf_core.serving.forest import Forest
-from ecf_core.training import joint, joint_losses, joint_network, labels
+from ecf_core.training import joint, joint_defaults, joint_losses, joint_network, labels
 from ecf_core.training.fit import fit_forest
 
 # Settings, and constants that are not settings.
@@ -27,6 +27,7 @@ VARIANTS = {
     "No votes for an item's own clusters": ({}, patch.object(joint_network, "MEMBER_VOTE", 1e-9)),
     "Item vectors not learned": ({}, patch.dict(joint_network.PACES, vectors=0)),
     "No item offsets": ({}, patch.dict(joint_network.PACES, offsets=0)),
+    "Rare items trusted in full": ({}, patch.object(joint_defaults, "TRUSTED_LIKES_BY_EVIDENCE", {1: 0})),
     "No label gate": ({"off_label_penalty": 0}, nullcontext()),
     "No off-label pruning": ({}, patch.object(joint, "OFF_LABEL_PRUNED_BELOW", 0)),
     "No tie-breaking of labels": ({}, patch.object(labels, "NEARLY_AS_STRONG", 1)),

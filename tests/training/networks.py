@@ -14,4 +14,4 @@ def started_network(data):
     history, fans = Pattern.of(data.likes, cpu), torch.tensor(data.likes.sum(axis=0))
     vectors = spectral_vectors([history], fans, QUICK.dimensions, random)
     start = start_forest(vectors, fans, QUICK.clusters, QUICK, Labeller(data.item_tags, cpu), random)
-    return JointNetwork(start, reason_weight=0.05, cluster_size=10), history
+    return JointNetwork(start, fans / (fans + 5), reason_weight=0.05, cluster_size=10), history

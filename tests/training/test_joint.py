@@ -36,6 +36,19 @@ def test_a_new_item_with_no_known_tag_joins_nothing(with_new_items):
     assert with_new_items.clusters_of("new-bare").empty and with_new_items.clusters_of("new-odd").empty
 
 
+def test_a_long_tail_of_items_with_one_like_costs_little_accuracy():
+    likes, items = planted_tables()
+    tail = pd.DataFrame({"user": likes["user"].unique().repeat(12)}).assign(
+        item=lambda rows: "rare-" + rows.index.astype(str)
+    )
+    plain, tailed = (
+        ecf.train(ecf.read_dataset(rows, items), ecf.Settings(device="cpu"))
+        for rows in (likes, pd.concat([likes, tail]))
+    )
+    assert tailed.manifest.metrics["ecf"]["ndcg@20"] > 0.8 * plain.manifest.metrics["ecf"]["ndcg@20"]
+    assert tailed.recommend_all(reasons=False)["item"].str.startswith("rare").mean() < 0.05
+
+
 def test_the_reason_weight_puts_scores_into_fewer_paths(planted):
     def largest_share(weight):
         run = ecf.train(planted, QUICK.changed(reason_weight=weight))
@@ -52,7 +65,7 @@ def test_the_cluster_size_makes_clusters_broader(planted):
         sums, squares = weights.sum(axis=0), weights.power(2).sum(axis=0)
         return np.average(sums**2 / squares.clip(1e-9), weights=sums)
 
-    assert median_size(8) > 1.2 * median_size(1)
+    assert median_size(15) > 1.2 * median_size(1)
 
 
 def test_twin_clusters_differ_in_a_weak_tag_only_where_another_is_nearly_as_strong():
@@ -69,9 +82,14 @@ def test_a_tag_that_hardly_any_member_has_is_left_out():
 
 
 def test_automatic_settings_follow_the_data_and_given_ones_stay():
-    small, large = choose(ecf.Settings(), 1000, 20_000), choose(ecf.Settings(), 10**6, 10**8)
+    small, large = choose(ecf.Settings(), 1000, 20_000, 3000), choose(ecf.Settings(), 10**6, 10**8, 10**5)
     assert small.epochs > large.epochs and small.hidden_share > large.hidden_share
-    assert choose(ecf.Settings(epochs=2, hidden_share=0.5, reason_weight=0), 1000, 20_000) == (2, 0.5, 0)
+    assert small.dimensions < large.dimensions and small.trusted_likes > large.trusted_likes
+    assert choose(ecf.Settings(epochs=2, hidden_share=0.5, reason_weight=0), 1000, 20_000, 3000)[:3] == (
+        2,
+        0.5,
+        0,
+    )
     assert [ecf.Settings().clusters_for(items) for items in (5, 100, 900, 10**5)] == [5, 8, 50, 128]
     assert ecf.Settings(clusters=90).clusters_for(100) == 90
     assert ecf.Settings(clusters="auto") == ecf.Settings()

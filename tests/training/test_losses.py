@@ -26,7 +26,7 @@ def test_the_ranking_loss_equals_its_dense_form_in_value_and_gradient(planted, s
     weights = torch.zeros(len(planted.items), 24).double().scatter(1, network.seats, items.weights)
     scores = (shown @ network.votes(items)).relu() @ weights.T * (1 - shown)
     chances = scores / (scores.sum(1, keepdim=True) + 1e-12)
-    counts = hidden * hidden.sum(1, keepdim=True).clamp(min=1) ** -LENGTH_DISCOUNT
+    counts = network.trust * hidden * hidden.sum(1, keepdim=True).clamp(min=1) ** -LENGTH_DISCOUNT
     expected = -(counts * (chances + FLOOR / len(planted.items)).log()).sum() / counts.sum()
 
     network.reason_weight, network.cluster_size = 0, 0.01
@@ -47,7 +47,8 @@ def dense(pattern):
 def test_a_score_carried_by_one_path_is_less_diffuse_than_one_spread_over_four():
     one_like = Pattern.of(csr_array(np.array([[1, 0]])), CPU)
     sharp, flat = (
-        Picks(torch.tensor([paths]), one_like, torch.tensor([8.0])) for paths in ([4.0, 0, 0, 0], [1.0] * 4)
+        Picks(torch.tensor([paths]), one_like, torch.tensor([8.0]), torch.ones(2))
+        for paths in ([4.0, 0, 0, 0], [1.0] * 4)
     )
     assert sharp.surprise == flat.surprise == pytest.approx(-np.log(0.5 + FLOOR / 2))
     assert (sharp.diffuseness.item(), flat.diffuseness.item()) == pytest.approx(
