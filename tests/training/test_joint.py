@@ -7,6 +7,11 @@ import torch
 from scipy.sparse import csr_array
 
 import ecf_core as ecf
+from ecf_core.baselines import ease
+from ecf_core.baselines.interface import Problem
+from ecf_core.data.split import hold_out
+from ecf_core.evaluation.accuracy import forest_scorer
+from ecf_core.training.fit import fit_forest
 from ecf_core.training.joint_defaults import choose
 from ecf_core.training.labels import Labeller
 from tests.made_up import QUICK, planted_tables
@@ -36,17 +41,12 @@ def test_a_new_item_with_no_known_tag_joins_nothing(with_new_items):
     assert with_new_items.clusters_of("new-bare").empty and with_new_items.clusters_of("new-odd").empty
 
 
-def test_a_long_tail_of_items_with_one_like_costs_little_accuracy():
-    likes, items = planted_tables()
-    tail = pd.DataFrame({"user": likes["user"].unique().repeat(12)}).assign(
-        item=lambda rows: "rare-" + rows.index.astype(str)
-    )
-    plain, tailed = (
-        ecf.train(ecf.read_dataset(rows, items), ecf.Settings(device="cpu"))
-        for rows in (likes, pd.concat([likes, tail]))
-    )
-    assert tailed.manifest.metrics["ecf"]["ndcg@20"] > 0.8 * plain.manifest.metrics["ecf"]["ndcg@20"]
-    assert tailed.recommend_all(reasons=False)["item"].str.startswith("rare").mean() < 0.05
+def test_real_data_with_few_users_and_many_rare_items_is_not_learned_by_heart():
+    data = ecf.load_dataset("demo")
+    valid = hold_out(data.likes, 0.1)
+    problem = Problem(data.likes - valid, valid, data.item_tags)
+    ours = forest_scorer(fit_forest(data, problem.likes, ecf.Settings(device="cpu")), problem.likes)
+    assert problem.judge(ours) > 0.93 * problem.judge(ease.fit(problem, 200).scores)
 
 
 def test_the_reason_weight_puts_scores_into_fewer_paths(planted):
