@@ -18,7 +18,7 @@ from ecf_core.serving.ranking import best_first, map_batches
 CORE_TASTES = 10  # a user is in the audience of this many clusters, their strongest
 TWIN_SIMILARITY = 0.3
 BEST_KNOWN = 6
-NAME_TAGS = 2
+NAMED_FROM = 1 / 3  # of the members' weight; a weaker tag in a name would mislead
 
 
 def chart_clusters(data: Dataset, forest: Forest) -> pd.DataFrame:
@@ -35,7 +35,7 @@ def chart_clusters(data: Dataset, forest: Forest) -> pd.DataFrame:
             "cluster": clusters,
             "tags": forest.labels,
             "tree": clusters // (forest.n_clusters // forest.trees),
-            "name": _distinct_names(data, forest.labels, heaviest, by_audience),
+            "name": _distinct_names(data, _name_tags(data, forest), heaviest, by_audience),
             "group": _group_leaders(distances, by_audience),
             "members": forest.sizes,
             "audience": audience,
@@ -65,19 +65,31 @@ def _group_leaders(distances: NDArray[np.floating], by_audience: NDArray[np.intp
     return by_audience[np.unique(groups[by_audience], return_index=True)[1]][groups]
 
 
+def _name_tags(data: Dataset, forest: Forest) -> list[list[str]]:
+    """Each label's first two tags that a good part of the cluster has, or else its first."""
+    weights, totals = (forest.members @ data.item_tags).tocsr(), forest.members.sum(axis=1)
+    names = []
+    for cluster, label in enumerate(forest.labels):
+        least = NAMED_FROM * totals[cluster]
+        strong = [tag for tag in label if weights[cluster, data.tag_number(tag)] >= least]
+        names.append(strong[:2] or label[:1])
+    return names
+
+
 def _distinct_names(
     data: Dataset, labels: list[list[str]], heaviest: list[NDArray[np.integer]], order: NDArray[np.intp]
 ) -> list[str]:
     """Each cluster in turn takes the first of its possible names that is still free."""
     owners: dict[str, int] = {}
     for cluster in order:
-        names = _possible_names(data, labels[cluster][:NAME_TAGS], heaviest[cluster])
+        names = _possible_names(data, labels[cluster], heaviest[cluster])
         owners[next(name for name in names if name not in owners)] = cluster
     return sorted(owners, key=owners.__getitem__)
 
 
 def _possible_names(data: Dataset, tags: list[str], members: NDArray[np.integer]) -> Iterator[str]:
-    """The tags and one member as an example, at best a member that has those tags."""
-    examples = sorted(members, key=lambda item: sum(tag not in data.tag_lists[item] for tag in tags))
+    """The tags and one member as an example: one that has those tags, or some of them, if any does."""
+    held = {item: sum(tag in data.tag_lists[item] for tag in tags) for item in members}
+    examples = sorted([item for item in members if held[item]] or members, key=lambda item: -held[item])
     names = [f"{' & '.join(tags) or 'Untagged'}, like {data.titles[item]}" for item in examples] or ["Empty"]
     return chain(names, (f"{names[0]} #{number}" for number in count(2)))

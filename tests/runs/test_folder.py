@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 import ecf_core as ecf
 from ecf_core.runs.artifacts import find_run, run_folder, shelf
+from ecf_core.runs.manifest import FORMAT_VERSION
 from ecf_core.runs.tag_decisions import TagDecisions
 from ecf_core.runs.uploads import keep_upload
 from tests.made_up import QUICK
@@ -52,16 +53,18 @@ def test_saving_and_loading_change_nothing(tmp_path_factory, rows):
         pd.testing.assert_frame_equal(table(loaded), table(run))
 
 
-def test_a_run_of_format_1_opens_with_the_same_answers(artifacts):
-    """This fixture is never made again: every later version must pass on it as it is."""
-    shutil.copytree(FIXTURES / "format-1", artifacts)
+@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+def test_a_run_of_every_format_opens_with_the_same_answers(artifacts, version):
+    """These fixtures are never made again: every later version must pass on them as they are."""
+    shutil.copytree(FIXTURES / f"format-{version}", artifacts)
     run = ecf.load(artifacts / "records")
     expected = pd.read_csv(artifacts / "expected.csv")
     served = run.recommend_all(k=3)
     assert served["item"].tolist() == expected["item"].tolist()
     np.testing.assert_allclose(served["score"], expected["score"], rtol=1e-5)
     assert run.names[0] == "Sunday morning"
-    assert "tag_weight=0.03" in run.manifest.notices[-1] and len(run.audience(tag="jazz")) == 10
+    assert any("tag_weight=0.03" in notice for notice in run.manifest.notices) == (version == 1)
+    assert len(run.audience(tag="jazz")) == 10
     assert run.ready_suggestions() and len(run.missing_tags()) and len(run.metrics) and len(run.held_out)
     assert run.data.like_times is not None and run.data.dislikes.nnz and "year" in run.data.other_columns
     assert TagDecisions(run.data).table().to_numpy().tolist() == [["jazz-1", "soul", "accepted"]]

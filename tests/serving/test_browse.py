@@ -64,3 +64,8 @@ def test_examples_live_up_to_their_tag(run):
         assert tag in run.profile(user).tags["tag"][:4].tolist()
     for tag, items in example_histories(run).items():
         assert items and all(tag in run.data.tag_lists[run.data.item_number(item)] for item in items)
+
+
+def test_a_name_leaves_out_a_weak_tag(tiny):
+    # Soul is on 2 of cluster 0's 8 units of weight, and folk on 4.5 of cluster 1's 5.5.
+    assert [name.split(",")[0] for name in tiny.names] == ["jazz", "soul & folk", "metal"]
