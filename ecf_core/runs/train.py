@@ -11,12 +11,13 @@ from scipy.sparse import csr_array
 from ecf_core.data.dataset import Dataset
 from ecf_core.data.split import hold_out
 from ecf_core.errors import EcfError
-from ecf_core.evaluation.accuracy import accuracy_by_user, forest_scorer, popularity_scorer
+from ecf_core.evaluation.accuracy import LIST_LENGTH, accuracy_of_lists, popular_lists
 from ecf_core.progress import OnProgress, Progress, silent
 from ecf_core.runs.manifest import FORMAT_VERSION, Manifest
 from ecf_core.runs.run import Run
 from ecf_core.serving.atlas import chart_clusters
 from ecf_core.serving.forest import Forest
+from ecf_core.serving.ranking import popularity_keys
 from ecf_core.settings import Settings
 
 
@@ -93,10 +94,14 @@ def finish(data: Dataset, settings: Settings, fit: Fit, on_progress: OnProgress)
 def _measure(data: Dataset, forest: Forest, test: csr_array) -> pd.DataFrame:
     tested, popularity = np.flatnonzero(np.diff(test.indptr)), data.popularity - test.sum(axis=0)
     known = data.likes[tested] - test[tested]
-    scorers = {"ecf": forest_scorer(forest, known, popularity), "popularity": popularity_scorer(popularity)}
+    seen = known + data.dislikes[tested]
+    lists = {
+        "ecf": forest.top_lists(known, seen, popularity_keys(popularity), LIST_LENGTH),
+        "popularity": popular_lists(popularity, seen),
+    }
     tables = []
-    for model, scorer in scorers.items():
-        figures = accuracy_by_user(scorer, known + data.dislikes[tested], test[tested])
+    for model, items in lists.items():
+        figures = accuracy_of_lists(items, test[tested])
         figures.insert(0, "model", model)
         figures.insert(0, "user", data.users[tested])
         tables.append(figures)

@@ -1,7 +1,6 @@
 """What is worked out about the clusters once, after training: names, near-twins, audiences and a map."""
 
 from collections.abc import Iterator
-from functools import reduce
 from itertools import chain, count
 
 import numpy as np
@@ -13,7 +12,7 @@ from scipy.spatial.distance import squareform
 from ecf_core.data.dataset import Dataset
 from ecf_core.serving.forest import Forest
 from ecf_core.serving.layout import map_positions
-from ecf_core.serving.ranking import best_first, map_batches
+from ecf_core.serving.ranking import best_first
 
 CORE_TASTES = 10  # a user is in the audience of this many clusters, their strongest
 TWIN_SIMILARITY = 0.3
@@ -24,7 +23,7 @@ NAMED_FROM = 1 / 3  # of the members' weight; a weaker tag in a name would misle
 def chart_clusters(data: Dataset, forest: Forest) -> pd.DataFrame:
     """One row for each cluster, as in clusters.parquet."""
     clusters = np.arange(forest.n_clusters)
-    audience = _audience_sizes(data, forest)
+    audience = forest.audience_sizes(data.likes, CORE_TASTES)
     distances = np.clip(1 - forest.cluster_similarity, 0, None)
     np.fill_diagonal(distances, 0)
     heaviest = [forest.heaviest_members(cluster, BEST_KNOWN) for cluster in clusters]
@@ -44,16 +43,6 @@ def chart_clusters(data: Dataset, forest: Forest) -> pd.DataFrame:
             "y": y,
         }
     )
-
-
-def _audience_sizes(data: Dataset, forest: Forest) -> NDArray[np.intp]:
-    def count_cores(users: NDArray[np.intp]) -> NDArray[np.intp]:
-        weights = forest.user_weights(data.likes[users])
-        least = np.partition(weights, -cores)[:, -cores, None]
-        return ((weights >= least) & (weights > 0)).sum(0)
-
-    cores = min(CORE_TASTES, forest.n_clusters)
-    return reduce(np.add, map_batches(count_cores, np.arange(len(data.users)), forest.n_clusters))
 
 
 def _group_leaders(distances: NDArray[np.floating], by_audience: NDArray[np.intp]) -> NDArray[np.intp]:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 Result = TypeVar("Result")
+Scorer = Callable[[NDArray[np.intp]], NDArray[np.floating]]  # user numbers -> a new users × items array
 SCORES_AT_ONCE = 2**21
 LEAST_SCORE = 1e-200  # far below any product of two single-precision weights
 THREADS = min(os.cpu_count() or 1, 16)
@@ -45,9 +46,24 @@ def best_positive(keys: NDArray[np.floating], k: int) -> NDArray[np.intp]:
     return best[keys[best] > 0]
 
 
-def in_batches(rows: NDArray[np.intp], width: int) -> Iterator[NDArray[np.intp]]:
+def nth_largest(values: NDArray[np.floating], n: int) -> NDArray[np.floating]:
+    """Of each row, as a column."""
+    return np.partition(values, -n)[:, -n, None]
+
+
+def top_lists(scorer: Scorer, seen: csr_array, k: int) -> NDArray[np.intp]:
+    """Users × k item numbers, best first. Seen items appear only where the others run out."""
+
+    def lists(users: NDArray[np.intp]) -> NDArray[np.intp]:
+        return best_first(rule_out(scorer(users), seen[users]), k)
+
+    parts = map_batches(lists, np.arange(seen.shape[0]), seen.shape[1])
+    return np.vstack([np.empty((0, min(k, seen.shape[1])), np.intp), *parts])
+
+
+def in_batches(rows: NDArray[np.intp], width: int, cells: int = SCORES_AT_ONCE) -> Iterator[NDArray[np.intp]]:
     """Few enough rows at a time that a dense array of this width stays small."""
-    size = max(SCORES_AT_ONCE // width, 1)
+    size = max(cells // width, 1)
     return (rows[first : first + size] for first in range(0, len(rows), size))
 
 

@@ -12,6 +12,7 @@ from ecf_core.progress import OnProgress, Progress, silent
 from ecf_core.serving.forest import Forest
 from ecf_core.settings import Settings
 from ecf_core.training import ranks
+from ecf_core.training.device_forest import DeviceForest
 from ecf_core.training.devices import choose_device, memory_advice
 from ecf_core.training.joint import fit_joint
 from ecf_core.training.new_items import place_by_tags
@@ -68,7 +69,8 @@ def fit_forest(
     if not (np.isfinite(item_weights).all() and np.isfinite(votes).all()):
         raise _diverged(settings)
     labels = [data.tags[label].tolist() for label in fitted.labels]
-    return Forest(csr_array(item_weights), votes, labels, settings.trees, settings.top_n, fitted.user_rule)
+    parts = (csr_array(item_weights), votes, labels, settings.trees, settings.top_n, fitted.user_rule)
+    return Forest(*parts) if device.type == "cpu" else DeviceForest(*parts, device)
 
 
 def _diverged(settings: Settings) -> EcfError:

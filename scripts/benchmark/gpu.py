@@ -17,7 +17,7 @@ from scripts.benchmark.timing import seconds_of
 @with_source
 def gpu(source: Source, million: bool = False, device: str = "cuda") -> None:
     """Run the GPU tests, then time warm training on this data, and on a million generated users if asked."""
-    subprocess.run([sys.executable, "-m", "pytest", "-q", "tests/training/test_gpu.py"], check=True)
+    subprocess.run([sys.executable, "-m", "pytest", "-q", "tests/training", "-k", "device"], check=True)
     _time_training(source.read(), device)
     if million:
         with TemporaryDirectory() as scratch:

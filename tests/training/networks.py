@@ -1,3 +1,4 @@
+import pytest
 import torch
 
 from ecf_core.training.joint_network import JointNetwork
@@ -6,6 +7,8 @@ from ecf_core.training.labels import Labeller
 from ecf_core.training.sparse import Pattern
 from ecf_core.training.spectral import spectral_vectors
 from tests.made_up import QUICK
+
+needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
 
 
 def started_network(data):

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 import ecf_core as ecf
 from ecf_core.data import split
 from ecf_core.data.split import hold_out
-from ecf_core.evaluation.accuracy import accuracy_by_user
+from ecf_core.evaluation.accuracy import accuracy_by_user, popular_lists
 from tests.made_up import QUICK, planted_tables
 
 
@@ -48,6 +48,12 @@ def test_accuracy_on_a_worked_example():
     assert (figures["recall@5"], figures["hit_rate@5"], figures["recall@10"]) == (0.5, 1, 1)
     assert figures["ndcg@5"] == pytest.approx(0.6309 / 1.6309, abs=1e-4)
     assert figures["ndcg@10"] == pytest.approx((0.6309 + 1 / 3) / 1.6309, abs=1e-4)
+
+
+def test_the_popular_list_reaches_past_a_history_of_the_most_popular_items():
+    seen = csr_array(1.0 * np.array([np.arange(60) >= 30, np.arange(60) == 58]))
+    lists = popular_lists(np.arange(60), seen)
+    assert lists.tolist() == [list(range(29, 9, -1)), [59, *range(57, 38, -1)]]
 
 
 def test_held_out_likes_reach_neither_the_fit_nor_the_measurement():

@@ -3,7 +3,6 @@ import os
 import subprocess
 import sys
 
-import pytest
 import torch
 
 import ecf_core as ecf
@@ -12,11 +11,10 @@ from ecf_core.training.batches import Batch, hide
 from ecf_core.training.joint_network import PACES
 from ecf_core.training.sparse import Pattern
 from tests.made_up import QUICK
-from tests.training.networks import started_network
-
-pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
+from tests.training.networks import needs_gpu, started_network
 
 
+@needs_gpu
 def test_cuda_and_cpu_agree_on_loss_and_gradients(planted):
     start, history = started_network(planted)
     random = torch.Generator().manual_seed(0)
@@ -37,6 +35,17 @@ def test_cuda_and_cpu_agree_on_loss_and_gradients(planted):
     torch.testing.assert_close(on_gpu, on_cpu, atol=1e-4, rtol=1e-3)
 
 
+def test_a_step_uses_no_operation_that_would_wait_for_a_gpu(planted):
+    network, history = started_network(planted)
+    with torch.profiler.profile() as profile:
+        batch = hide(history, 0.5, torch.Generator())
+        network(batch, torch.zeros(history.height, QUICK.dimensions))[0].backward()
+    used = {event.name for event in profile.events()}
+    assert "aten::embedding_bag" in used
+    assert not used & {"aten::item", "aten::nonzero", "aten::masked_select", "aten::bincount"}
+
+
+@needs_gpu
 def test_a_step_never_waits_for_the_gpu(planted):
     network, _ = started_network(planted)
     network, random = network.cuda(), torch.Generator("cuda")
@@ -51,6 +60,7 @@ def test_a_step_never_waits_for_the_gpu(planted):
     assert network.offsets.any()
 
 
+@needs_gpu
 def test_a_run_trained_on_a_gpu_opens_and_retrains_without_one(planted, artifacts):
     trained = ecf.train(planted, QUICK.changed(device="cuda"))
     trained.save(artifacts / "gpu")
