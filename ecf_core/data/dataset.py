@@ -13,7 +13,16 @@ from scipy.sparse import csr_array
 from ecf_core.data.report import Report
 from ecf_core.errors import unknown
 
-Id = str | int
+Id = str | int | float
+EXACT_BELOW = 2.0**53
+
+
+def id_text(value: object) -> str:
+    """7, 7.0 and "7" are one id: pandas turns integers into floats beside a gap, or in a row of ratings."""
+    whole = (
+        isinstance(value, float | np.floating) and value.is_integer() and -EXACT_BELOW < value < EXACT_BELOW
+    )
+    return f"{value:.0f}" if whole else str(value).strip()
 
 
 def indicator(rows: ArrayLike, columns: ArrayLike, shape: tuple[int, int]) -> csr_array:
@@ -111,10 +120,10 @@ class Dataset:
         return digest.hexdigest()[:16]
 
     def user_number(self, user: Id) -> int:
-        return _number("user", str(user).strip(), self.users)
+        return _number("user", id_text(user), self.users)
 
     def item_number(self, item: Id) -> int:
-        return _number("item", str(item).strip(), self.items)
+        return _number("item", id_text(item), self.items)
 
     def tag_number(self, tag: str) -> int:
         """Case and outer spaces do not matter."""

@@ -13,11 +13,10 @@ from python_calamine import CalamineSheet, CalamineWorkbook
 
 from ecf_core.data import limits
 from ecf_core.data.columns import HEADER_SEARCH_ROWS, is_header
+from ecf_core.data.dataset import EXACT_BELOW, id_text
 from ecf_core.data.options import ReadOptions, flag
 from ecf_core.data.text_file import ROW, Batch
 from ecf_core.errors import EcfError
-
-_EXACT_BELOW = 2.0**53
 
 
 def cell_text(cell: object) -> str:
@@ -26,11 +25,7 @@ def cell_text(cell: object) -> str:
         return json.dumps([m if isinstance(m, dict) else cell_text(m) for m in members], default=str)
     if isinstance(cell, bytes):
         return cell.decode(errors="backslashreplace")
-    if pd.isna(cell):
-        return ""
-    if isinstance(cell, float) and cell.is_integer() and abs(cell) < _EXACT_BELOW:
-        return str(int(cell))
-    return str(cell)
+    return "" if pd.isna(cell) else id_text(cell)
 
 
 def column_text(column: pd.Series) -> pa.ChunkedArray:
@@ -42,7 +37,7 @@ def column_text(column: pd.Series) -> pa.ChunkedArray:
         text = cells.cast(pa.string())
         if pa.types.is_floating(cells.type):
             numbers = cells.cast(pa.float64())
-            whole = pc.and_(pc.equal(pc.floor(numbers), numbers), pc.less(pc.abs(numbers), _EXACT_BELOW))
+            whole = pc.and_(pc.equal(pc.floor(numbers), numbers), pc.less(pc.abs(numbers), EXACT_BELOW))
             text = pc.if_else(whole, numbers.cast(pa.int64(), safe=False).cast(pa.string()), text)
     except (pa.ArrowException, OverflowError):  # lists, and columns of mixed types
         text = pa.array([cell_text(cell) for cell in column], pa.string())

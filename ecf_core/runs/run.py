@@ -75,15 +75,13 @@ class Run(Model):
         steering: Steering | None = None,
     ) -> pd.DataFrame:
         """The best unseen items for a user or a history, each with its reason."""
-        return recommend([make_query(self, user, history, steering)], k)
+        return recommend(make_query(self, user, history, steering), k)
 
     def recommend_all(
         self, k: int = 10, *, steering: Steering | None = None, reasons: bool = True
     ) -> pd.DataFrame:
         """`recommend` for every user. Wording the reasons takes most of the time."""
-        if not reasons:
-            return everyones_lists(self, k, steering or Steering())
-        return recommend((make_query(self, user, None, steering) for user in self.data.users), k)
+        return everyones_lists(self, k, steering or Steering(), reasons)
 
     def explain(
         self,

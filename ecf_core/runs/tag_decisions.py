@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from ecf_core.data.dataset import Dataset, Id
+from ecf_core.data.dataset import Dataset, Id, id_text
 from ecf_core.errors import EcfError
 from ecf_core.runs.artifacts import artifacts_folder
 from ecf_core.serving.ranking import best_first
@@ -42,7 +42,7 @@ class TagDecisions:
         self._record(self._checked(pairs), "rejected")
 
     def reopen(self, pairs: Pairs) -> None:
-        self._record([(str(item), tag) for item, tag in pairs], "open")
+        self._record([(id_text(item), tag) for item, tag in pairs], "open")
 
     def undo(self) -> int:
         """Take back the last accept, reject or reopen, and return how many pairs it covered."""

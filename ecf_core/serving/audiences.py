@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ecf_core.data.dataset import Id, row_entries, row_values
+from ecf_core.data.dataset import Id, id_text, row_entries, row_values
 from ecf_core.errors import EcfError
 from ecf_core.serving.model import Model
 from ecf_core.serving.ranking import best_first, best_positive
@@ -36,7 +36,7 @@ def audience(model: Model, cluster: int | None, tag: str | None, item: Id | None
         pull = model.tag_shares[:, [data.tag_number(tag)]].toarray()[:, 0]
         scores = _pulled(model, pull) / np.maximum(model.user_totals, 1e-30)
     else:
-        number = data.item_number(str(item))
+        number = data.item_number(id_text(item))
         pull = model.forest.item_weights[[number]].toarray()[0].astype(np.float64)
         has_seen = (data.likes[:, [number]] + data.dislikes[:, [number]]).toarray()[:, 0] > 0
         scores = _pulled(model, pull) * ~has_seen
@@ -87,7 +87,7 @@ def _ranked(
         if not len(leading):
             reasons.append("No taste in common.")
             continue
-        voters = strongest_voters(history, model.forest.votes[history, leading[0]])
+        (voters,) = strongest_voters(history, model.forest.votes[history, leading[:, None]])
         reasons.append(f"{cause(model, voters)} points to “{names[leading[0]]}”.")
     likes = np.diff(data.likes.indptr)[users]
     ranks = np.arange(1, len(users) + 1)

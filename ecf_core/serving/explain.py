@@ -8,7 +8,7 @@ import pandas as pd
 
 from ecf_core.serving.query import Query
 from ecf_core.serving.ranking import best_positive
-from ecf_core.serving.sentences import reason
+from ecf_core.serving.sentences import reasons
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +68,7 @@ def explain(query: Query, item: int) -> Explanation:
         score=float(query.scores[item]),
         rank=None if left_out else 1 + int((query.keys > key).sum() + (query.keys[:item] == key).sum()),
         left_out=left_out,
-        sentence=reason(query, item, contribution),
+        sentence=reasons(model, query.history, user_weights, np.array([item]))[0],
         paths=model.cluster_table(
             shared,
             user_weight=user_weights[shared],
@@ -89,7 +89,7 @@ def _why_left_out(query: Query, item: int) -> str | None:
 
 
 def _history_parts(query: Query, clusters: np.ndarray) -> pd.DataFrame:
-    parts = (query.vote_shares[:, clusters] * query.user_weights[clusters]).T
+    parts = (query.model.forest.vote_shares(query.history, clusters) * query.user_weights[clusters]).T
     order = np.argsort(-parts, kind="stable")
     table = query.model.item_table(
         query.history[order].ravel(), part=np.take_along_axis(parts, order, 1).ravel()

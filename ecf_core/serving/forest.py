@@ -85,6 +85,16 @@ class Forest:
         """Eq. 1, users × items. In double precision, so that an explanation's paths add up to it."""
         return np.ascontiguousarray((self._precise_item_weights @ user_weights.T.astype(np.float64)).T)
 
+    def paths(self, user_weights: NDArray[np.float64], items: NDArray[np.integer]) -> NDArray[np.float64]:
+        """Eq. 3 for one user, items × clusters: each row adds up to that item's score."""
+        return self.item_weights[items].toarray() * user_weights
+
+    def vote_shares(self, history: NDArray[np.integer], clusters: NDArray[np.integer]) -> NDArray[np.float64]:
+        """History × clusters: each item's share of the votes behind a user weight, so columns add up to 1."""
+        votes = self.votes[history].take(clusters, 1).astype(np.float64)
+        votes[:, votes.sum(0) == 0] = 1
+        return votes / votes.sum(0)
+
     def _apply_rule(
         self, total: Array, histories: csr_array, xp: ModuleType, nth_largest: NthLargest
     ) -> Array:

@@ -1,35 +1,45 @@
-"""Every user's list at once, without the sentences."""
+"""Every user's list at once."""
+
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ecf_core.data.dataset import row_entries
 from ecf_core.serving.model import Model
 from ecf_core.serving.ranking import LEAST_SCORE, best_first, map_batches, ranking_keys, rule_out
 from ecf_core.serving.recommend import check_length
+from ecf_core.serving.sentences import reasons
 from ecf_core.serving.steering import Steering
 
 
-def everyones_lists(model: Model, k: int, steering: Steering) -> pd.DataFrame:
+def everyones_lists(model: Model, k: int, steering: Steering, with_reasons: bool) -> pd.DataFrame:
     """The same rows as `recommend` gives each user."""
     check_length(k)
     data, forest = model.data, model.forest
     factors, barred = steering.factors(model), np.flatnonzero(~steering.permitted(data))
     dropped = steering.dropped(data)
 
-    def lists(users: NDArray[np.intp]) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+    def lists(users: NDArray[np.intp]) -> tuple[NDArray[np.intp], NDArray[np.float64], list[str]]:
         histories = data.likes[users]
         seen = histories + data.dislikes[users]
         if dropped:
             histories.data[np.isin(histories.indices, dropped)] = 0
             histories.eliminate_zeros()
-        keys = ranking_keys(forest.scores(forest.user_weights(histories) * factors), model.fallback_keys)
+        weights = forest.user_weights(histories) * factors
+        keys = ranking_keys(forest.scores(weights), model.fallback_keys)
         keys[:, barred] = -np.inf
         items = best_first(rule_out(keys, seen), k)
-        return items, np.take_along_axis(keys, items, 1)
+        keys, sentences = np.take_along_axis(keys, items, 1), []
+        if with_reasons:
+            for row, listed in enumerate(np.isfinite(keys)):
+                sentences += reasons(model, row_entries(histories, row), weights[row], items[row, listed])
+        return items, keys, sentences
 
     parts = map_batches(lists, np.arange(len(data.users)), max(len(data.items), forest.n_clusters))
-    items, keys = (np.vstack(part) for part in zip(*parts, strict=True))
+    item_parts, key_parts, sentences = zip(*parts, strict=True)
+    items, keys = np.vstack(item_parts), np.vstack(key_parts)
     users, places = np.nonzero(np.isfinite(keys))
     items, keys = items[users, places], keys[users, places]
     return pd.DataFrame(
@@ -40,4 +50,5 @@ def everyones_lists(model: Model, k: int, steering: Steering) -> pd.DataFrame:
             "title": data.titles[items],
             "score": keys * (keys > LEAST_SCORE),
         }
+        | ({"reason": list(chain.from_iterable(sentences))} if with_reasons else {})
     )

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from ecf_core.data.dataset import Dataset
+from ecf_core.data.dataset import Dataset, id_text
 from ecf_core.errors import EcfError
 from ecf_core.serving.forest import Forest
 from ecf_core.serving.ranking import popularity_keys
@@ -95,7 +95,7 @@ class Model:
         return mean, values.T @ values / np.float64(len(values))
 
     def cluster_number(self, cluster: int | str) -> int:
-        text = str(cluster).strip()
+        text = id_text(cluster)
         if not (text.isdecimal() and len(text) < 10 and int(text) < self.forest.n_clusters):
             raise EcfError(f"Unknown cluster {text!r}. They run from 0 to {self.forest.n_clusters - 1}.")
         return int(text)

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from ecf_core.data.dataset import Id, indicator, row_entries
+from ecf_core.data.dataset import Id, id_text, indicator, row_entries
 from ecf_core.errors import EcfError
 from ecf_core.serving.model import Model
 from ecf_core.serving.ranking import ranking_keys
@@ -33,13 +33,6 @@ class Query:
         return self.model.forest.scores(self.user_weights[None])[0]
 
     @cached_property
-    def vote_shares(self) -> NDArray[np.float64]:
-        """History × clusters: each item's share of the votes behind a user weight, so columns add up to 1."""
-        votes = self.model.forest.votes[self.history].astype(np.float64)
-        votes[:, votes.sum(0) == 0] = 1
-        return votes / votes.sum(0)
-
-    @cached_property
     def keys(self) -> NDArray[np.float64]:
         """What lists are ordered by; minus infinity for an item that may not be listed."""
         keys = np.where(self.permitted, ranking_keys(self.scores, self.model.fallback_keys), -np.inf)
@@ -56,7 +49,7 @@ def make_query(
     data, steering = model.data, steering or Steering()
     if user is not None and history is None:
         number = data.user_number(user)
-        user, liked = str(user).strip(), row_entries(data.likes, number)
+        user, liked = id_text(user), row_entries(data.likes, number)
         seen = np.concatenate([liked, row_entries(data.dislikes, number)])
     elif history is not None and user is None:
         liked = seen = _known_items(model, several(history))

@@ -1,7 +1,5 @@
 """Ranked lists, each row with its reason."""
 
-from collections.abc import Iterable
-
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -9,9 +7,7 @@ from numpy.typing import NDArray
 from ecf_core.errors import EcfError
 from ecf_core.serving.query import Query
 from ecf_core.serving.ranking import best_first, best_positive
-from ecf_core.serving.sentences import reason
-
-COLUMNS = ["user", "rank", "item", "title", "score", "reason"]
+from ecf_core.serving.sentences import reasons
 
 
 def check_length(k: int, name: str = "k") -> None:
@@ -26,14 +22,10 @@ def top_items(query: Query, k: int) -> NDArray[np.intp]:
     return best[np.isfinite(query.keys[best])]
 
 
-def contributions(query: Query, items: NDArray[np.intp]) -> NDArray[np.float64]:
-    """Eq. 3, items × clusters: each row adds up to that item's score."""
-    return query.model.forest.item_weights[items].toarray() * query.user_weights
-
-
 def driving_tastes(query: Query, k: int) -> pd.DataFrame:
     """Each group of near-twins' share of the top k's scores, largest first, under its strongest cluster."""
-    model, carried = query.model, contributions(query, top_items(query, k)).sum(0)
+    model = query.model
+    carried = model.forest.paths(query.user_weights, top_items(query, k)).sum(0)
     by_group = np.bincount(model.groups, carried)
     clusters = model.one_of_each_group(best_positive(carried, len(carried)))
     shares = by_group[model.groups[clusters]] / carried.sum()
@@ -41,11 +33,15 @@ def driving_tastes(query: Query, k: int) -> pd.DataFrame:
     return model.cluster_table(clusters[order], share=shares[order])
 
 
-def recommend(queries: Iterable[Query], k: int) -> pd.DataFrame:
-    rows = []
-    for query in queries:
-        model, items = query.model, top_items(query, k)
-        for rank, (item, paths) in enumerate(zip(items, contributions(query, items), strict=True), 1):
-            why = reason(query, item, paths)
-            rows.append((query.user, rank, model.item_ids[item], model.titles[item], query.scores[item], why))
-    return pd.DataFrame(rows, columns=COLUMNS)
+def recommend(query: Query, k: int) -> pd.DataFrame:
+    model, items = query.model, top_items(query, k)
+    return pd.DataFrame(
+        {
+            "user": query.user,
+            "rank": np.arange(len(items)) + 1,
+            "item": model.item_ids[items],
+            "title": model.titles[items],
+            "score": query.scores[items],
+            "reason": reasons(model, query.history, query.user_weights, items),
+        }
+    )

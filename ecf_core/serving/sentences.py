@@ -6,8 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ecf_core.serving.model import Model
-from ecf_core.serving.query import Query
-from ecf_core.serving.ranking import best_positive
+from ecf_core.serving.ranking import best_first
 
 NAMED_ITEMS = 2
 NAMED_TAGS = 2
@@ -19,29 +18,38 @@ def listed(words: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
-def strongest_voters(history: NDArray[np.integer], votes: NDArray[np.floating]) -> NDArray[np.integer]:
-    """The items of a history that pull hardest, given one vote for each."""
-    best = best_positive(votes, NAMED_ITEMS)
-    return history[best[votes[best] >= WORTH_NAMING * votes[best[:1]]]]
+def strongest_voters(history: NDArray[np.integer], votes: NDArray[np.floating]) -> list[list[int]]:
+    """For each row of votes, one for each item of the history, the items that pull hardest."""
+    best = best_first(votes, NAMED_ITEMS)
+    pulls = np.take_along_axis(votes, best, 1)
+    worthy = (pulls > 0) & (pulls >= WORTH_NAMING * pulls[:, :1])
+    return [items[:count] for items, count in zip(history[best].tolist(), worthy.sum(1), strict=True)]
 
 
-def quoted_titles(model: Model, items: NDArray[np.integer]) -> str:
-    return listed([f"“{title}”" for title in model.titles[items]])
+def quoted_titles(model: Model, items: Sequence[int]) -> str:
+    return listed([f"“{model.titles[item]}”" for item in items])
 
 
-def cause(model: Model, voters: NDArray[np.integer]) -> str:
-    return f"Liking {quoted_titles(model, voters)}" if len(voters) else "The history as a whole"
+def cause(model: Model, voters: list[int]) -> str:
+    return f"Liking {quoted_titles(model, voters)}" if voters else "The history as a whole"
 
 
-def reason(query: Query, item: int, paths: NDArray[np.float64]) -> str:
-    """One sentence on the largest of the item's paths, naming the likes that add most to its score."""
-    model = query.model
-    if query.scores[item] <= 0:
-        lack = "no taste cluster is shared" if len(query.history) else "the history is empty"
-        return f"Listed by popularity alone, as {lack}."
-    cluster = int(paths.argmax())
-    votes_for_it = model.forest.votes[query.history, cluster] > 0
-    voters = strongest_voters(query.history, query.vote_shares @ paths * votes_for_it)
+def reasons(
+    model: Model, history: NDArray[np.integer], user_weights: NDArray[np.float64], items: NDArray[np.integer]
+) -> list[str]:
+    """For each item, one sentence on its largest path, naming the likes that add most to its score."""
+    forest, paths = model.forest, model.forest.paths(user_weights, items)
+    used, leading = np.flatnonzero(paths.any(0)), paths.argmax(1)
+    votes_for_it = forest.votes[history, leading[:, None]] > 0
+    voters = strongest_voters(history, paths[:, used] @ forest.vote_shares(history, used).T * votes_for_it)
+    lack = "no taste cluster is shared" if len(history) else "the history is empty"
+    return [
+        _sentence(model, item, cluster, named) if row[cluster] else f"Listed by popularity alone, as {lack}."
+        for item, cluster, named, row in zip(items.tolist(), leading.tolist(), voters, paths, strict=True)
+    ]
+
+
+def _sentence(model: Model, item: int, cluster: int, voters: list[int]) -> str:
     tags = _common_tags(model, item, cluster, voters)
     if given_name := model.given_names.get(cluster):
         taste = f"the taste “{given_name}”" + (f" ({', '.join(tags)})" if tags else "")
@@ -50,7 +58,7 @@ def reason(query: Query, item: int, paths: NDArray[np.float64]) -> str:
     return f"{cause(model, voters)} points to {taste}."
 
 
-def _common_tags(model: Model, item: int, cluster: int, voters: NDArray[np.integer]) -> list[str]:
+def _common_tags(model: Model, item: int, cluster: int, voters: list[int]) -> list[str]:
     """The label's tags that the item has; if a named history item has some of them too, only those."""
     tag_lists = model.data.tag_lists
     tags = [tag for tag in model.forest.labels[cluster] if tag in tag_lists[item]]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from ecf_core.data.dataset import Dataset, Id
+from ecf_core.data.dataset import Dataset, Id, id_text
 from ecf_core.errors import EcfError
 from ecf_core.serving.model import Model
 
@@ -15,7 +15,7 @@ LARGEST_FACTOR = 1000
 
 def several(values: Id | Iterable[Id]) -> list[str]:
     """As a list of text. A lone id or tag is one value, never a row of letters."""
-    return [str(value).strip() for value in ([values] if np.isscalar(values) else values)]  # type: ignore[union-attr]
+    return [id_text(value) for value in ([values] if np.isscalar(values) else values)]  # type: ignore[union-attr]
 
 
 @dataclass(frozen=True, kw_only=True)

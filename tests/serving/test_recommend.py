@@ -12,7 +12,7 @@ from tests.made_up import QUICK, dataset
 
 
 def listed(model, user="ann", **steering):
-    table = recommend([make_query(model, user, steering=ecf.Steering(**steering))], 10)
+    table = recommend(make_query(model, user, steering=ecf.Steering(**steering)), 10)
     return list(zip(table["item"], table["score"], strict=True))
 
 
@@ -70,6 +70,14 @@ def test_a_users_list_is_their_historys_list(run):
     pd.testing.assert_frame_equal(by_user, run.recommend_all().query("user == 'u3'").reset_index(drop=True))
 
 
+def test_ids_that_pandas_turned_into_floats_are_the_same_ids():
+    run = ecf.train(dataset({"1": "10 20", "2": "20 30", "3": "30 40"}), QUICK)
+    row = pd.DataFrame({"user": [1], "item": [30], "rating": [4.5]}).iloc[0]
+    assert run.explain(row["user"], row["item"]).to_dict() == run.explain("1", "30").to_dict()
+    floats = pd.Series([10, None, 20], dtype="float32").dropna()
+    pd.testing.assert_frame_equal(run.recommend(history=floats), run.recommend(history=["10", "20"]))
+
+
 def test_ids_are_the_users_own_and_never_row_numbers():
     run = ecf.train(
         dataset({"2": "a", "0": "b", "1": "c", "9007199254740993": "a b", "9007199254740992": "c b"}), QUICK
@@ -119,6 +127,8 @@ def test_a_muddled_question_is_refused(run, arguments):
         ecf.Steering(clusters={0: 0, 1: 5}, drop=["jazz-1", "folk-2"], exclude_tags=["sad"], deny=["soul-3"]),
     ],
 )
-def test_lists_without_reasons_are_the_same_lists(run, k, steering):
-    worded = run.recommend_all(k, steering=steering).drop(columns="reason")
-    pd.testing.assert_frame_equal(run.recommend_all(k, steering=steering, reasons=False), worded)
+def test_everyones_lists_are_each_users_own(run, k, steering):
+    own = pd.concat([run.recommend(user, k, steering=steering) for user in run.data.users], ignore_index=True)
+    pd.testing.assert_frame_equal(run.recommend_all(k, steering=steering), own)
+    bare = run.recommend_all(k, steering=steering, reasons=False)
+    pd.testing.assert_frame_equal(bare, own.drop(columns="reason"))

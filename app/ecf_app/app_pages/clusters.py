@@ -24,7 +24,7 @@ ALL_TREES = "All trees"
 run = current_run()
 text.page_title(
     "Taste clusters",
-    "Each cluster is a set of items that the same people like, with four tags. Click one to look inside.",
+    "A cluster is a set of items that the same people like, with up to four tags. Click one to look inside.",
 )
 
 search, twins = url.get("search")[:200], url.choice("twins", [False, True])
