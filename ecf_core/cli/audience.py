@@ -24,7 +24,9 @@ def audience(
         str | None, Option("--tag", metavar="TAG", help="The users most drawn to this tag.")
     ] = None,
     item: Annotated[str | None, Option(metavar="ID", help="The likeliest new fans of this item.")] = None,
-    like: Annotated[str | None, Option(metavar="ID,ID", help="The users most like these seed users.")] = None,
+    like: Annotated[
+        list[str] | None, Option(metavar="ID,ID", help="The users most like these seed users.")
+    ] = None,
     apart: Annotated[bool, Option("--apart", help="With --like: what sets the seeds apart.")] = False,
     k: Length = 10,
     run: RunName = None,

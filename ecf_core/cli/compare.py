@@ -33,7 +33,7 @@ def compare(
     """Tune, train and measure models on one split. Run it again to resume."""
     from ecf_core.runs.tasks import Compare
 
-    chosen = list(MODELS) if models == "all" else id_list(models) or []
+    chosen = list(MODELS) if models == "all" else id_list([models]) or []
     _report(Compare(source=source, models=chosen, seeds=seeds, changes=_changes(assignments, device)), format)
 
 
@@ -60,7 +60,7 @@ def sweep(
         raise EcfError("Say what to vary, such as --grid top_m=3,6,12 or --ready m-n.")
     values = dict(ready_sweep(recipe, ready)) if ready else {}
     for name, listed in key_values(grid).items():
-        values[name] = list(id_list(listed) or [])
+        values[name] = list(id_list([listed]) or [])
     _report(
         Sweep(source=source, recipe=recipe, grid=values, seeds=seeds, changes=_changes(assignments, device)),
         format,

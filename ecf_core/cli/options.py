@@ -20,10 +20,12 @@ if TYPE_CHECKING:
     from ecf_core.serving.steering import Steering
 
 Command = Callable[..., Any]
-RunName = Annotated[str | None, Option("--run", metavar="NAME", help="The run to use (default: the newest).")]
+RunName = Annotated[
+    str | None, Option("--run", metavar="NAME", help="A run's name or folder (default: the newest).")
+]
 FormatOption = Annotated[Format | None, Option("--format", help="Default: a table in a terminal, else data.")]
 User = Annotated[str | None, Option(metavar="ID", help="A user of the run.")]
-History = Annotated[str | None, Option(metavar="ID,ID", help="Items liked, in place of a user.")]
+History = Annotated[list[str] | None, Option(metavar="ID,ID", help="Items liked, in place of a user.")]
 Length = Annotated[int, Option("-k", metavar="N", help="How many to list.")]
 Assignments = Annotated[
     list[str] | None, Option("--set", metavar="KEY=VALUE", help="A setting; repeat for more.")
@@ -34,19 +36,19 @@ def open_run(name: str | None) -> "Run":
     from ecf_core.runs.artifacts import find_run
     from ecf_core.runs.run import load
 
-    return load(find_run(name))
+    return load(name if name and Path(name).name != name else find_run(name))
 
 
-def check_one_subject(user: str | None, history: str | None, everyone: bool) -> None:
+def check_one_subject(user: str | None, history: list[str] | None, everyone: bool) -> None:
     if (user is not None) + (history is not None) + everyone != 1:
         raise EcfError("Give one of --user, --history and --all.")
 
 
-def id_list(text: str | None) -> list[str] | None:
-    """Comma-separated; an id with a comma in it goes in double quotes."""
-    if text is None:
+def id_list(texts: list[str] | None) -> list[str] | None:
+    """Comma-separated, and repeats of the flag add up. An id with a comma in it goes in double quotes."""
+    if texts is None:
         return None
-    rows = csv.reader(text.splitlines(), skipinitialspace=True)
+    rows = csv.reader("\n".join(texts).splitlines(), skipinitialspace=True)
     return [item for row in rows for item in row if item]
 
 
@@ -116,15 +118,15 @@ def _steering(
         list[str] | None, Option(metavar="CLUSTER=FACTOR", help="Scale a cluster; 0 is off.")
     ] = None,
     twins: Annotated[bool, Option("--twins", help="Scale the cluster's near-twins too.")] = False,
-    drop: Annotated[str | None, Option(metavar="ID,ID", help="History items to ignore.")] = None,
+    drop: Annotated[list[str] | None, Option(metavar="ID,ID", help="History items to ignore.")] = None,
     require_tag: Annotated[
         list[str] | None, Option(metavar="TAG", help="List only items with this tag.")
     ] = None,
     exclude_tag: Annotated[
         list[str] | None, Option(metavar="TAG", help="List no item with this tag.")
     ] = None,
-    allow: Annotated[str | None, Option(metavar="ID,ID", help="List only these items.")] = None,
-    deny: Annotated[str | None, Option(metavar="ID,ID", help="Never list these items.")] = None,
+    allow: Annotated[list[str] | None, Option(metavar="ID,ID", help="List only these items.")] = None,
+    deny: Annotated[list[str] | None, Option(metavar="ID,ID", help="Never list these items.")] = None,
 ) -> "Steering":
     from ecf_core.serving.steering import Steering
 

@@ -44,6 +44,6 @@ def tags(
         suggestions = opened.suggest_tags(on_progress)
     table = suggestions.trial if trial else opened.missing_tags(item, tag=tag, min_confidence=min_confidence)
     if accept or reject:
-        (decisions.accept if accept else decisions.reject)(zip(table["item"], table["tag"], strict=True))
+        (decisions.accept if accept else decisions.reject)(table)
         say(f"{'Accepted' if accept else 'Rejected'}: {len(table):,}. Take that back with: ecf tags --undo")
     print_table(table, format)

@@ -70,6 +70,7 @@ def build_dataset(name: str, interactions: Table, items_table: Table, options: R
             steps=tuple(steps),
             problems=(*interactions.problems, *items_table.problems),
             notes=tuple(notes),
+            name_was_given=options.name is not None,
         ),
     )
 

@@ -59,6 +59,12 @@ def plain(name: str) -> str:
     return re.sub(r":(token|float)(_seq)?$|[\W_]", "", name.casefold()) or name
 
 
+def hints_at_ratings(name: str) -> bool:
+    """As a word of the name, so `my_rating` and `myRating` do, and `operating_system` does not."""
+    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name)
+    return any(word.lower() in ("rating", "ratings", "stars") for word in words)
+
+
 def count_known_names(cells: list[str], options: ReadOptions) -> int:
     given = {plain(name) for option in _USUAL if (name := getattr(options, option)) and not name.isdigit()}
     return sum(name in given or name in _EVERY_USUAL for name in set(map(plain, cells)))

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from ecf_core.data.columns import find_column, require_column
+from ecf_core.data.columns import find_column, hints_at_ratings, require_column
 from ecf_core.data.ids import NO_ID, read_ids
 from ecf_core.data.options import ReadOptions, flag
 from ecf_core.data.report import Step
@@ -54,6 +54,8 @@ def read_interactions(table: Table, options: ReadOptions) -> tuple[Interactions,
     roles = {"user_column": user, "item_column": item, "value_column": value, "time_column": time}
     columns = {option: column for option, column in roles.items() if column}
     if unused := [column for column in table.columns if column not in columns.values()]:
+        if value is None and options.value_column is None:
+            _refuse_unread_ratings(table, unused)
         table.notes.append(f"Columns of {table.name} that are not used: {listed(unused)}.")
 
     verdicts = judge(table, value, options)
@@ -78,6 +80,15 @@ def read_interactions(table: Table, options: ReadOptions) -> tuple[Interactions,
     if not rows.liked.all():
         steps.append(rows.step("likes", rows.liked))
     return rows, columns, steps
+
+
+def _refuse_unread_ratings(table: Table, unused: list[str]) -> None:
+    """Passing over a column such as `my_rating` would turn every dislike into a like."""
+    if doubtful := [column for column in unused if hints_at_ratings(column)]:
+        raise EcfError(
+            f"In {table.name}, {listed(doubtful)} may hold the users' ratings. Name the column with "
+            f"{flag('value_column')}, or pass {flag('value_column')} none to count every row as a like."
+        )
 
 
 def _optional_times(

@@ -11,13 +11,15 @@ from ecf_core.data.dataset import Dataset
 from ecf_core.data.options import ReadOptions
 from ecf_core.data.sources import Source, open_table
 
+UNNAMED = "data"
+
 
 def read_dataset(interactions: Source, items: Source, **options: Any) -> Dataset:
     """Reads who liked what, and the items' titles and tags. `options` are the fields of `ReadOptions`."""
     chosen = ReadOptions(**options)
     items_table = open_table(items, chosen, is_items=True)  # first, as it is small and may be missing
     table = open_table(interactions, chosen)
-    stem = "data" if isinstance(interactions, pd.DataFrame) else Path(table.name.removesuffix(".gz")).stem
+    stem = UNNAMED if isinstance(interactions, pd.DataFrame) else Path(table.name.removesuffix(".gz")).stem
     return build_dataset(chosen.name or stem, table, items_table, chosen)
 
 

@@ -33,6 +33,14 @@ class Report(BaseModel, frozen=True):
     steps: tuple[Step, ...] = ()
     problems: tuple[Problem, ...] = ()
     notes: tuple[str, ...] = ()
+    name_was_given: bool = False  # rather than taken from the file
+
+    def __repr__(self) -> str:
+        columns = ", ".join(f"{option}={column!r}" for option, column in self.columns.items())
+        steps = [f"{s.name}: {s.rows:,} rows, {s.users:,} users, {s.items:,} items" for s in self.steps]
+        return "\n".join([columns, *steps, *self.remarks()])
+
+    __str__ = __repr__
 
     def remarks(self) -> list[str]:
         return [*map(str, self.problems), *self.notes]

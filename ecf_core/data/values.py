@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ecf_core.data.columns import VALUE_KINDS, plain
+from ecf_core.data.columns import VALUE_KINDS, hints_at_ratings, plain
 from ecf_core.data.options import ReadOptions
 from ecf_core.data.table import Table
 from ecf_core.errors import EcfError
@@ -48,7 +48,9 @@ def judge(table: Table, column: str | None, options: ReadOptions) -> NDArray[np.
             f"{table.cite(column, ~readable[codes])} under {column!r}, and no row there has a number. "
             "Name another column with --value-column, or pass --value-column none."
         )
-    kind = options.value_kind or VALUE_KINDS.get(plain(column))
+    kind = options.value_kind or VALUE_KINDS.get(
+        plain(column), "rating" if hints_at_ratings(column) else None
+    )
     if options.min_rating is not None and options.value_kind not in (None, "rating"):
         raise EcfError(f"--min-rating does not go with --value-kind {options.value_kind}. Pass only one.")
     if options.min_rating is not None or kind == "rating":

@@ -12,6 +12,7 @@ from ecf_core.errors import EcfError, unknown
 from ecf_core.runs.atomic import recover
 from ecf_core.runs.manifest import Manifest, is_run, read_manifest
 
+USUAL_FOLDER = "artifacts"
 # Nothing that could leave the folder, hide in it, or be refused by Windows.
 _RUN_NAME = re.compile(r"\w([\w .+-]{0,62}[\w+-])?")
 
@@ -37,7 +38,7 @@ class Shelf(NamedTuple):
 
 
 def artifacts_folder() -> Path:
-    return Path(os.environ.get("ECF_ARTIFACTS") or "artifacts").expanduser().absolute()
+    return Path(os.environ.get("ECF_ARTIFACTS") or USUAL_FOLDER).expanduser().absolute()
 
 
 def run_folder(name: str) -> Path:

@@ -16,6 +16,7 @@ from ecf_core.runs.data_files import Arrays, save_arrays
 from ecf_core.serving.forest import Forest, UserRule
 from ecf_core.serving.model import Model
 
+ITEM_WEIGHTS = "item_clusters.parquet"
 # Without Arrow's own schema, readers see the ids as plain text rather than as categories.
 _PARQUET: dict[str, Any] = {"store_schema": False, "use_dictionary": ["user", "item", "cluster"]}
 
@@ -24,7 +25,7 @@ def write_model(model: Model, folder: Path) -> None:
     data, forest = model.data, model.forest
     model.atlas.to_parquet(folder / "clusters.parquet")
     items = _affiliations("item", data.items, forest.item_weights)
-    pq.write_table(items, folder / "item_clusters.parquet", **_PARQUET)
+    pq.write_table(items, folder / ITEM_WEIGHTS, **_PARQUET)
     starts = _write_user_weights(model, folder)
     arrays: Arrays = {"votes": forest.votes, "top_n": np.array([forest.top_n]), "user_starts": starts}
     save_arrays(arrays, folder / "weights.safetensors", {"user_rule": forest.user_rule})
@@ -60,7 +61,7 @@ def read_model(folder: Path, data: Dataset) -> tuple[Forest, pd.DataFrame]:
     atlas = pd.read_parquet(folder / "clusters.parquet")
     for column in ("tags", "best_known"):
         atlas[column] = [list(values) for values in atlas[column]]
-    table = pd.read_parquet(folder / "item_clusters.parquet")
+    table = pd.read_parquet(folder / ITEM_WEIGHTS)
     places = (data.items.get_indexer(table["item"]), table["cluster"].to_numpy())
     with safe_open(folder / "weights.safetensors", "numpy") as file:
         forest = Forest(

@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 from ecf_core.data.dataset import Id
 from ecf_core.errors import EcfError
 from ecf_core.progress import OnProgress, silent
-from ecf_core.runs.cluster_names import rename_saved, renamed
+from ecf_core.runs.cluster_names import read_names, rename_saved, renamed
 from ecf_core.runs.folder import read_run, write_run
 from ecf_core.runs.manifest import Manifest, read_manifest
 from ecf_core.runs.missing_tags import described, open_suggestions
@@ -65,6 +65,7 @@ class Run(Model):
         """Write the run's folder, whole or not at all."""
         folder = Path(folder).expanduser().resolve()
         self.manifest, self.folder = write_run(self, folder, overwrite), folder
+        self.given_names = read_names(folder)
 
     def recommend(
         self,
@@ -171,11 +172,13 @@ class Run(Model):
         self, item: Id | None = None, *, tag: str | None = None, min_confidence: float = 0
     ) -> pd.DataFrame:
         """Undecided suggestions with their evidence, surest first."""
-        return described(self, open_suggestions(self.data, self.suggest_tags(), item, tag, min_confidence))
+        return described(
+            self, open_suggestions(self.tag_decisions, self.suggest_tags(), item, tag, min_confidence)
+        )
 
     @property
     def tag_decisions(self) -> TagDecisions:
-        return TagDecisions(self.data)
+        return TagDecisions(self.data, self.folder)
 
     def _own_folder(self) -> Path | None:
         """Names and suggestions go by number, so they must never reach a later run of the same name."""

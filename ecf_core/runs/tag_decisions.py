@@ -1,20 +1,21 @@
-"""Editors' verdicts on suggested tags. They belong to a data set's name, so they outlive any run."""
+"""Editors' verdicts on suggested tags. They belong to a catalogue, so they outlive any run."""
 
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
 from ecf_core.data.dataset import Dataset, Id, id_text
 from ecf_core.errors import EcfError
-from ecf_core.runs.artifacts import artifacts_folder
-from ecf_core.serving.ranking import best_first
+from ecf_core.runs.artifacts import USUAL_FOLDER, artifacts_folder
+from ecf_core.runs.landmarks import is_same_catalogue, landmarks_json
 
 FILE = "tag_decisions.sqlite"
-LANDMARKS = 20
 # A log that only grows, a batch for each action: the last verdict on a pair counts, and undo drops a batch.
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS batches (
@@ -26,7 +27,7 @@ CREATE TABLE IF NOT EXISTS decisions (
 CREATE INDEX IF NOT EXISTS decisions_by_batch ON decisions (batch);
 """
 
-Pairs = Iterable[tuple[Id, str]]
+Pairs: TypeAlias = Iterable[tuple[Id, str]] | pd.DataFrame  # a table has the columns `item` and `tag`
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class TagDecisions:
     """The decisions about one data set, as (item id, tag) pairs. The user's own files are never touched."""
 
     data: Dataset
+    run_folder: Path | None = None
 
     def accept(self, pairs: Pairs) -> None:
         self._record(self._checked(pairs), "accepted")
@@ -42,22 +44,22 @@ class TagDecisions:
         self._record(self._checked(pairs), "rejected")
 
     def reopen(self, pairs: Pairs) -> None:
-        self._record([(id_text(item), tag) for item, tag in pairs], "open")
+        self._record([(id_text(item), tag) for item, tag in _rows(pairs)], "open")
 
     def undo(self) -> int:
         """Take back the last accept, reject or reopen, and return how many pairs it covered."""
-        with _database() as database:
+        with _database(self._path) as database:
             last = self._batches(database)[-1:]
             database.executemany("DELETE FROM batches WHERE batch = ?", [last] if last else [])
             return database.execute("DELETE FROM decisions WHERE batch = ?", last).rowcount if last else 0
 
     def can_undo(self) -> bool:
-        with _database() as database:
+        with _database(self._path) as database:
             return bool(self._batches(database))
 
     def table(self) -> pd.DataFrame:
         """item, tag and decision, newest first."""
-        with _database() as database:
+        with _database(self._path) as database:
             rows = database.execute(
                 "SELECT item, tag, decision FROM decisions WHERE batch IN (SELECT value FROM json_each(?))"
                 " ORDER BY batch",
@@ -75,51 +77,57 @@ class TagDecisions:
     def corrected_items(self) -> pd.DataFrame:
         """The catalogue with the accepted tags added, in a form that can be read again."""
         data = self.applied()
-        table = pd.DataFrame({"item": data.items, "title": data.titles, "tags": data.tag_lists})
+        table = pd.DataFrame(
+            {"item": data.items, "title": data.titles, "tags": list(map(list, data.tag_lists))}
+        )
         if data.other_columns is None:
             return table
         others = data.other_columns.rename(columns={name: f"{name} (original)" for name in table})
         return pd.concat([table, others.reset_index(drop=True)], axis=1)
 
+    @property
+    def _path(self) -> Path:
+        """A run in some other artifacts folder goes by that folder's decisions, as its app would."""
+        if folder := self.run_folder:
+            beside = folder.with_name(FILE)
+            if folder.parent.name == USUAL_FOLDER or beside.exists():
+                return beside
+        return artifacts_folder() / FILE
+
     def _checked(self, pairs: Pairs) -> list[tuple[str, str]]:
         data = self.data
-        return [(data.items[data.item_number(item)], data.tags[data.tag_number(tag)]) for item, tag in pairs]
+        return [
+            (data.items[data.item_number(item)], data.tags[data.tag_number(tag)])
+            for item, tag in _rows(pairs)
+        ]
 
     def _record(self, rows: list[tuple[str, str]], decision: str) -> None:
-        data = self.data
         if not rows:
             return
-        landmarks = {data.items[item]: data.titles[item] for item in best_first(data.popularity, LANDMARKS)}
-        with _database() as database:
-            new = database.execute(
-                "INSERT INTO batches VALUES (NULL, ?, ?)", [data.name, json.dumps(landmarks)]
-            )
+        catalogue = [self.data.name, landmarks_json(self.data)]
+        with _database(self._path) as database:
+            new = database.execute("INSERT INTO batches VALUES (NULL, ?, ?)", catalogue)
             database.executemany(
                 "INSERT INTO decisions VALUES (?, ?, ?, ?)", [(new.lastrowid, *r, decision) for r in rows]
             )
 
     def _batches(self, database: sqlite3.Connection) -> list[int]:
-        rows = database.execute(
-            "SELECT batch, landmarks FROM batches WHERE dataset = ? ORDER BY batch", [self.data.name]
-        )
-        batches = rows.fetchall()
-        ours = {
-            landmarks: self._is_this_catalogue(json.loads(landmarks))
-            for landmarks in {row[1] for row in batches}
-        }
-        return [batch for batch, landmarks in batches if ours[landmarks]]
+        batches = database.execute("SELECT batch, dataset, landmarks FROM batches ORDER BY batch").fetchall()
+        ours = {key: is_same_catalogue(self.data, *key) for key in {row[1:] for row in batches}}
+        return [row[0] for row in batches if ours[row[1:]]]
 
-    def _is_this_catalogue(self, landmarks: dict[str, str]) -> bool:
-        """Two shops may both call a file ratings.csv. They differ if no best-known id has kept its title."""
-        items, titles = self.data.items, self.data.titles
-        kept = [titles[items.get_loc(item)] == title for item, title in landmarks.items() if item in items]
-        return any(kept) or not kept
+
+def _rows(pairs: Pairs) -> Iterable[tuple[Id, str]]:
+    if not isinstance(pairs, pd.DataFrame):
+        return pairs
+    if not {"item", "tag"} <= set(pairs.columns):
+        raise EcfError("Give (item, tag) pairs, or a table with the columns item and tag.")
+    return zip(pairs["item"], pairs["tag"], strict=True)
 
 
 @contextmanager
-def _database() -> Iterator[sqlite3.Connection]:
+def _database(path: Path) -> Iterator[sqlite3.Connection]:
     """One transaction: all of it is kept, or none."""
-    path = artifacts_folder() / FILE
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with closing(sqlite3.connect(path, timeout=30)) as database, database:

@@ -31,6 +31,8 @@ class Fit(NamedTuple):
 
 def train(data: Dataset, settings: Settings | None = None, on_progress: OnProgress = silent) -> Run:
     """Fit a forest, and measure it on likes that it did not see. It then serves whole histories."""
+    if not (isinstance(data, Dataset) and isinstance(settings, Settings | None)):
+        raise EcfError("Call train(ecf.read_dataset(interactions, items), ecf.Settings(...)).")
     settings = settings or Settings()
     return finish(data, settings, fit_own_users(data, settings, on_progress), on_progress)
 

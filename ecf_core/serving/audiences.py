@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 
 from ecf_core.data.dataset import Id, id_text, row_entries, row_values
 from ecf_core.errors import EcfError
+from ecf_core.serving.id_lists import several
 from ecf_core.serving.model import Model
 from ecf_core.serving.ranking import best_first, best_positive
 from ecf_core.serving.recommend import check_length
 from ecf_core.serving.sentences import cause, strongest_voters
-from ecf_core.serving.steering import several
 
 SHRINKAGE = 2.0  # in units of the clusters' mean variance
 SHOWN_CLUSTERS = 10

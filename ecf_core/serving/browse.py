@@ -14,7 +14,8 @@ SEARCHED_MEMBERS = 20
 
 def overview(model: Model, search: str = "", tree: int | None = None, twins: bool = True) -> pd.DataFrame:
     """Clusters that have members, largest audience first. Without `twins`, one stands for each group."""
-    table = model.atlas.assign(name=model.names, theme=model.themes)
+    lists = {column: model.atlas[column].map(list) for column in ("tags", "best_known")}
+    table = model.atlas.assign(name=model.names, theme=model.themes, **lists)
     keep = model.forest.sizes > 0
     if tree is not None:
         if not 0 <= tree < model.forest.trees:
@@ -35,8 +36,9 @@ def varied(clusters: pd.DataFrame) -> pd.DataFrame:
 def members(model: Model, cluster: int) -> pd.DataFrame:
     items = model.forest.heaviest_members(cluster, len(model.data.items))
     weights = model.forest.members[[cluster]].toarray()[0]
-    tags = [model.data.tag_lists[item] for item in items]
-    return model.item_table(items, weight=weights[items], tags=tags, fans=model.data.popularity[items])
+    return model.item_table(
+        items, weight=weights[items], tags=model.tags_of(items), fans=model.data.popularity[items]
+    )
 
 
 def tag_shares(model: Model, cluster: int) -> pd.DataFrame:
@@ -74,14 +76,14 @@ def similar_items(model: Model, item: int, k: int = 10) -> pd.DataFrame:
     similarity = directions @ directions[[item]].toarray()[0]
     similarity[item] = 0
     near = best_positive(similarity, k)
-    return model.item_table(near, similarity=similarity[near], tags=[model.data.tag_lists[i] for i in near])
+    return model.item_table(near, similarity=similarity[near], tags=model.tags_of(near))
 
 
 def liked_items(model: Model, user: int) -> pd.DataFrame:
     """A user's history, best known first."""
     items = row_entries(model.data.likes, user)
     items = items[best_first(model.data.popularity[items], len(items))]
-    return model.item_table(items, tags=[model.data.tag_lists[item] for item in items])
+    return model.item_table(items, tags=model.tags_of(items))
 
 
 def find_items(model: Model, text: str, k: int) -> pd.DataFrame:

@@ -103,8 +103,12 @@ class Model:
     def item_table(self, items: NDArray[np.integer], **columns: object) -> pd.DataFrame:
         return pd.DataFrame({"item": self.item_ids[items], "title": self.titles[items], **columns})
 
+    def tags_of(self, items: NDArray[np.integer]) -> list[list[str]]:
+        """Copies, like every list in a result, so that editing a result cannot change the run."""
+        return [self.data.tag_lists[item].copy() for item in items]
+
     def cluster_table(self, clusters: NDArray[np.integer], **columns: object) -> pd.DataFrame:
-        tags = [self.forest.labels[cluster] for cluster in clusters]
+        tags = [self.forest.labels[cluster].copy() for cluster in clusters]
         return pd.DataFrame({"cluster": clusters, "name": self.names[clusters], "tags": tags, **columns})
 
     def one_of_each_group(self, clusters: NDArray[np.intp]) -> NDArray[np.intp]:

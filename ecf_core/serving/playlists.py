@@ -38,7 +38,7 @@ def playlists(query: Query, k: int, size: int) -> pd.DataFrame:
             continue
         chosen.append(cluster)
         free[items] = False
-        heading = (len(chosen), cluster, names[cluster], forest.labels[cluster])
+        heading = (len(chosen), cluster, names[cluster], forest.labels[cluster].copy())
         rows += [
             (*heading, model.item_ids[i], model.titles[i], path) for i, path in zip(items, paths, strict=True)
         ]

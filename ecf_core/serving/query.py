@@ -1,6 +1,5 @@
 """Whom a question is about: a known user or a bare history, steered or not."""
 
-import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,13 +9,10 @@ from numpy.typing import NDArray
 
 from ecf_core.data.dataset import Id, id_text, indicator, row_entries
 from ecf_core.errors import EcfError
+from ecf_core.serving.id_lists import known_items
 from ecf_core.serving.model import Model
 from ecf_core.serving.ranking import ranking_keys
-from ecf_core.serving.steering import Steering, several
-
-
-class UnknownItemsWarning(UserWarning):
-    """A history named items that the run does not have; the rest of it was used."""
+from ecf_core.serving.steering import Steering
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,18 +48,10 @@ def make_query(
         user, liked = id_text(user), row_entries(data.likes, number)
         seen = np.concatenate([liked, row_entries(data.dislikes, number)])
     elif history is not None and user is None:
-        liked = seen = _known_items(model, several(history))
+        liked = seen = known_items(data, history, "the history")
     else:
         raise EcfError("Give a user or a history, and not both.")
     if dropped := steering.dropped(data):
         liked = np.setdiff1d(liked, dropped)
     weights = model.forest.user_weights(indicator(np.zeros_like(liked), liked, (1, len(data.items))))[0]
     return Query(model, user, liked, seen, weights * steering.factors(model), steering.permitted(data))
-
-
-def _known_items(model: Model, ids: list[str]) -> NDArray[np.intp]:
-    numbers = model.data.items.get_indexer(ids)
-    if strangers := [item for item, number in zip(ids, numbers, strict=True) if number < 0]:
-        message = f"Unknown items left out of the history: {', '.join(map(repr, strangers))}."
-        warnings.warn(message, UnknownItemsWarning, stacklevel=4)
-    return np.unique(numbers[numbers >= 0])

@@ -42,7 +42,7 @@ def reasons(
     used, leading = np.flatnonzero(paths.any(0)), paths.argmax(1)
     votes_for_it = forest.votes[history, leading[:, None]] > 0
     voters = strongest_voters(history, paths[:, used] @ forest.vote_shares(history, used).T * votes_for_it)
-    lack = "no taste cluster is shared" if len(history) else "the history is empty"
+    lack = "no taste cluster is shared" if len(history) else "no liked item is known"
     return [
         _sentence(model, item, cluster, named) if row[cluster] else f"Listed by popularity alone, as {lack}."
         for item, cluster, named, row in zip(items.tolist(), leading.tolist(), voters, paths, strict=True)

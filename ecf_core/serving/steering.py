@@ -1,21 +1,17 @@
 """A what-if, passed along with one question. It never changes a run."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ecf_core.data.dataset import Dataset, Id, id_text
+from ecf_core.data.dataset import Dataset, Id
 from ecf_core.errors import EcfError
+from ecf_core.serving.id_lists import known_items, several
 from ecf_core.serving.model import Model
 
 LARGEST_FACTOR = 1000
-
-
-def several(values: Id | Iterable[Id]) -> list[str]:
-    """As a list of text. A lone id or tag is one value, never a row of letters."""
-    return [id_text(value) for value in ([values] if np.isscalar(values) else values)]  # type: ignore[union-attr]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,19 +36,16 @@ class Steering:
         return factors
 
     def dropped(self, data: Dataset) -> list[int]:
-        return _item_numbers(data, self.drop)
+        return [data.item_number(item) for item in several(self.drop)]
 
     def permitted(self, data: Dataset) -> NDArray[np.bool_]:
         """Which items may be listed."""
         permitted = np.full(len(data.items), self.allow is None)
         if self.allow is not None:
-            permitted[_item_numbers(data, self.allow)] = True
-        permitted[_item_numbers(data, self.deny)] = False
+            permitted[known_items(data, self.allow, "the allowed")] = True
+        if denied := several(self.deny):
+            permitted[known_items(data, denied, "the denied")] = False
         for tags, wanted in ((self.require_tags, 1), (self.exclude_tags, 0)):
             for tag in several(tags):
                 permitted &= data.item_tags[:, [data.tag_number(tag)]].toarray()[:, 0] == wanted
         return permitted
-
-
-def _item_numbers(data: Dataset, items: Sequence[Id]) -> list[int]:
-    return [data.item_number(item) for item in several(items)]

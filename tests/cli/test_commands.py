@@ -56,6 +56,12 @@ def test_train_then_serve_and_retrain_without_the_files(files, ecf_says, table, 
     assert {"cluster", "tags", "user_weight", "item_weight"} <= why["paths"][0].keys()
 
 
+def test_repeated_lists_of_ids_add_up_and_a_run_may_be_named_by_its_folder(saved, table):
+    ask = ["recommend", "--run", str(saved.folder), "--history", "jazz-1", "--history", "folk-1,folk-2"]
+    best = saved.recommend(history=["jazz-1", "folk-1", "folk-2"], k=12)["item"].tolist()
+    assert table(*ask, "--deny", best[0], "--deny", best[1])["item"].tolist() == best[2:]
+
+
 def test_titles_stay_text_in_a_terminal_a_spreadsheet_and_json(files, ecf_says):
     ecf_says("train", *files, *SMALL)
     ask = ["recommend", "--history", "jazz-9", "--allow", "jazz-0,jazz-1,jazz-2", "--format"]

@@ -39,6 +39,20 @@ def test_repeats_are_merged_and_counted(tmp_path):
     assert [step.rows for step in data.report.steps] == [3, 3, 2]
 
 
+@pytest.mark.parametrize("column", ["my_rating", "rating_x", "Stars given", "myRating"])
+def test_ratings_under_an_unusual_name_are_never_passed_over(tmp_path, column):
+    rows = f"user,item,{column}\nu1,a,5\nu1,b,1\n"
+    assert column in refusal(read, tmp_path, rows)
+    assert pairs(read(tmp_path, rows, value_column=column)) == [("u1", "a")]
+    assert len(pairs(read(tmp_path, rows, value_column="none"))) == 2
+
+
+def test_the_report_prints_as_lines(tmp_path):
+    lines = str(read(tmp_path, "user,item,operating_system\nu1,a,1\n").report).splitlines()
+    assert lines[1] == "rows read: 1 rows, 1 users, 1 items"
+    assert "Columns of log.csv that are not used: 'operating_system'." in lines
+
+
 def test_the_latest_rating_decides(tmp_path):
     data = read(tmp_path, "user,item,rating,time\nu1,a,1,9\nu1,a,5,2\nu1,b,1,3\nu1,b,5,4\n")
     assert (pairs(data), pairs(data, data.dislikes)) == ([("u1", "b")], [("u1", "a")])

@@ -93,6 +93,19 @@ def test_a_run_is_overwritten_only_when_asked_and_other_folders_never(saved, run
     assert (tmp_path / "site" / "manifest.json").exists()
 
 
+def test_overwriting_keeps_the_names_of_the_same_clusters_and_never_deletes_other_files(saved, run):
+    saved.rename_cluster(0, "Mine")
+    again = replace(run)
+    again.save(saved.folder, overwrite=True)
+    assert again.names[0] == ecf.load(saved.folder).names[0] == "Mine"
+    other = ecf.train(run.data, run.settings.changed(seed=1))
+    other.save(saved.folder, overwrite=True)
+    assert not other.given_names
+    (saved.folder / "notes.txt").write_text("mine")
+    with pytest.raises(ecf.EcfError, match=r"would delete 'notes\.txt'"):
+        other.save(saved.folder, overwrite=True)
+
+
 @pytest.mark.parametrize("harm", ["cut", "delete"])
 def test_harm_to_any_file_is_refused_by_name(saved, artifacts, harm):
     for file in sorted(saved.folder.iterdir()):

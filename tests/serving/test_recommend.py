@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ecf_core as ecf
-from ecf_core.serving.query import UnknownItemsWarning, make_query
+from ecf_core.serving.id_lists import UnknownItemsWarning
+from ecf_core.serving.query import make_query
 from ecf_core.serving.ranking import best_first
 from ecf_core.serving.recommend import driving_tastes, recommend
 from tests.made_up import QUICK, dataset
@@ -39,7 +40,7 @@ def test_steering_changes_one_list_and_not_the_run(tiny, steering, expected):
 
 
 @pytest.mark.parametrize(
-    "steering", [{"clusters": {3: 1}}, {"clusters": {0: -1}}, {"deny": ["z"]}, {"require_tags": ["z"]}]
+    "steering", [{"clusters": {3: 1}}, {"clusters": {0: -1}}, {"drop": ["z"]}, {"require_tags": ["z"]}]
 )
 def test_bad_steering_is_refused(tiny, steering):
     with pytest.raises(ecf.EcfError):
@@ -98,6 +99,33 @@ def test_a_disliked_item_is_not_recommended():
     )
     run = ecf.train(ecf.read_dataset(likes, pd.DataFrame({"item": list("abc"), "tags": list("xyx")})), QUICK)
     assert run.recommend("u1")["item"].tolist() == ["c"]
+
+
+def test_a_stock_list_may_name_items_that_the_run_lacks(run):
+    stock = ["jazz-1", "jazz-2", *range(25)]
+    with pytest.warns(UnknownItemsWarning, match="'9' and 15 more"):
+        table = run.recommend(history=["folk-2"], steering=ecf.Steering(allow=stock))
+    assert set(table["item"]) == {"jazz-1", "jazz-2"}
+
+
+def test_a_table_is_not_taken_for_a_history_of_its_column_names(run):
+    with pytest.raises(ecf.EcfError, match="one column"):
+        run.recommend(history=pd.DataFrame({"item": ["jazz-1"]}))
+
+
+def test_editing_a_result_leaves_the_run_alone(saved):
+    questions = [
+        saved.clusters,
+        lambda: saved.members(0),
+        lambda: saved.similar_items("jazz-1"),
+        lambda: saved.playlists("u1"),
+        lambda: saved.explain("u1", "jazz-1").paths,
+        saved.tag_decisions.corrected_items,
+    ]
+    before = [ask().to_json() for ask in questions]
+    for ask in questions:
+        ask()["tags"].map(list.clear)
+    assert [ask().to_json() for ask in questions] == before
 
 
 def test_unknown_items_in_a_history_are_named_and_the_rest_used(run):

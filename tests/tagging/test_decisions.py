@@ -51,6 +51,34 @@ def test_decisions_stay_with_their_own_catalogue(planted):
     assert decided(planted)
 
 
+def read_files(folder, stem, likes, items):
+    likes.to_csv(folder / f"{stem}.csv", index=False)
+    return ecf.read_dataset(folder / f"{stem}.csv", items)
+
+
+def test_decisions_follow_a_catalogue_whose_export_is_named_after_the_month(tmp_path):
+    likes, items = planted_tables()
+    TagDecisions(read_files(tmp_path, "sales-january", likes, items)).accept([("jazz-1", "soul")])
+    later = planted_tables(seed=1)[0]
+    assert decided(read_files(tmp_path, "sales-february", later, items)) == {("jazz-1", "soul", "accepted")}
+    assert not decided(read_files(tmp_path, "books", later, items.assign(tags="crime")))
+    assert not decided(read_files(tmp_path, "books", later, items.assign(title="Book " + items["title"])))
+
+
+def test_untitled_tables_are_told_apart_by_their_tags():
+    likes, items = planted_tables()
+    untitled = items.drop(columns="title")
+    TagDecisions(ecf.read_dataset(likes, untitled)).accept(pd.DataFrame({"tag": ["soul"], "item": "jazz-1"}))
+    assert decided(ecf.read_dataset(likes[50:], untitled)) == {("jazz-1", "soul", "accepted")}
+    assert not decided(ecf.read_dataset(likes, untitled.assign(tags="crime")))
+
+
+def test_a_run_keeps_its_decisions_when_opened_from_another_folder(saved, tmp_path, monkeypatch):
+    saved.tag_decisions.accept([("jazz-1", "soul")])
+    monkeypatch.setenv("ECF_ARTIFACTS", str(tmp_path / "notebooks" / "artifacts"))
+    assert ecf.load(saved.folder).tag_decisions.table()["item"].tolist() == ["jazz-1"]
+
+
 def test_a_decided_suggestion_is_not_offered_again_after_retraining(saved, artifacts):
     (first, first_tag), (second, second_tag) = saved.missing_tags()[["item", "tag"]][:2].to_numpy()
     saved.tag_decisions.accept([(first, first_tag)])

@@ -67,7 +67,7 @@ def show_suggestions(run: Run, rows: pd.DataFrame) -> None:
 def show_decisions(run: Run, decided: pd.DataFrame) -> None:
     text.show(
         text.faint(
-            f"Decisions are kept under the data set's name, “{run.data.name}”, for every run trained on it. "
+            "Decisions are kept for every run on this catalogue, and for later exports of it. "
             "Your own files are never changed."
         )
     )
