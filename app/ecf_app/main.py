@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from ecf_app import escape
+from ecf_app import escape, url
 from ecf_app.parts.links import link
 from ecf_app.parts.welcome import has_demo, show_welcome
 from ecf_app.session import NoRunError
@@ -32,6 +32,7 @@ page = st.navigation(
     ],
     position="top",
 )
+url.begin_drawing()
 with st.sidebar:
     pick_run()
     show_job()

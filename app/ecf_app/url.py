@@ -31,6 +31,10 @@ def put(**values: Any) -> None:
     st.query_params.from_dict({name: value for name, value in merged.items() if value not in (None, "", [])})
 
 
+def begin_drawing() -> None:
+    st.session_state["drawn_before"], st.session_state["drawn"] = st.session_state.get("drawn", set()), set()
+
+
 def tied(name: str, value: Any, clears: Sequence[str] = ()) -> dict[str, Any]:
     """Arguments for a widget that shows `value`, and writes a change to the address under `name`."""
     return showing(name, value, lambda new: put(**dict.fromkeys(clears), **{name: new}))
@@ -39,6 +43,12 @@ def tied(name: str, value: Any, clears: Sequence[str] = ()) -> dict[str, Any]:
 def showing(name: str, value: Any, on_change: Callable[[Any], None]) -> dict[str, Any]:
     """Arguments for a widget that shows `value`, and hands a change to `on_change`."""
     key = f"url-{name}"
-    if key not in st.session_state or st.session_state[key] != value:
+    st.session_state["drawn"].add(key)
+    # A widget that was away comes back at its default, even if `st.stop` has left its old value behind.
+    if (
+        key not in st.session_state["drawn_before"]
+        or key not in st.session_state
+        or st.session_state[key] != value
+    ):
         st.session_state[key] = value
     return {"key": key, "on_change": lambda: on_change(st.session_state[key])}

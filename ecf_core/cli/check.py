@@ -18,7 +18,14 @@ def check(source: "Source", format: FormatOption = "table") -> None:
     data = source.read()
     steps = steps_table(data)
     if format == "json":
-        print_json({"name": data.name, **data.counts, **data.report.model_dump(), "shape": describe(data)})
+        print_json(
+            {
+                "name": data.name,
+                **data.counts,
+                **data.report.model_dump(include={"columns", "steps", "problems", "notes"}),
+                "shape": describe(data),
+            }
+        )
     elif format == "csv":
         print_table(steps, format)
     else:

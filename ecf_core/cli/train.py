@@ -19,7 +19,7 @@ def train(
     recipe: Annotated[str | None, Option(metavar="NAME", help="How to train (default: joint).")] = None,
     assignments: Assignments = None,
     device: Annotated[str | None, Option(metavar="auto|cpu|cuda", help="Where to train.")] = None,
-    no_test: Annotated[bool, Option("--no-test", help="Fit on every like, and report no accuracy.")] = False,
+    no_test: Annotated[bool, Option("--no-test", help="Hold out no likes, and report no accuracy.")] = False,
     name: Annotated[str | None, Option("--name", metavar="NAME", help="The run's name.")] = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace a run of that name.")] = False,
     accepted_tags: Annotated[bool, Option("--accepted-tags", help="Add the tags you accepted.")] = False,

@@ -5,6 +5,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from ecf_core.data.catalogue import Catalogue, read_catalogue
+from ecf_core.data.columns import is_usual_name
 from ecf_core.data.dataset import Dataset, indicator
 from ecf_core.data.interactions import k_core, read_interactions
 from ecf_core.data.options import ReadOptions
@@ -16,6 +17,7 @@ _IDS_SHOWN = 3
 
 
 def build_dataset(name: str, interactions: Table, items_table: Table, options: ReadOptions) -> Dataset:
+    _refuse_swapped(interactions, items_table, options)
     rows, columns, steps = read_interactions(interactions, options)
     catalogue = read_catalogue(items_table, options, columns["item_column"])
     if options.k_core:
@@ -65,14 +67,31 @@ def build_dataset(name: str, interactions: Table, items_table: Table, options: R
         # The rows are sorted by user and item, as the array's entries are.
         like_times=None if rows.times is None else rows.times[rows.liked],
         other_columns=catalogue.other_columns.reindex(items, fill_value="").reset_index(drop=True),
+        tag_cells=pd.Index(catalogue.tag_cells.reindex(items, fill_value=""))
+        if catalogue.tag_joiner
+        else None,
         report=Report(
             columns=columns | catalogue.columns,
             steps=tuple(steps),
             problems=(*interactions.problems, *items_table.problems),
             notes=tuple(notes),
             name_was_given=options.name is not None,
+            item_headings=tuple(items_table.columns),
+            tag_joiner=catalogue.tag_joiner,
         ),
     )
+
+
+def _refuse_swapped(interactions: Table, items: Table, options: ReadOptions) -> None:
+    def has(table: Table, option: str) -> bool:
+        return any(is_usual_name(column, option) for column in table.columns)
+
+    looks_like_items = has(interactions, "tags_column") and not has(interactions, "user_column")
+    if looks_like_items and has(items, "user_column") and options.user_column is None:
+        raise EcfError(
+            f"The two tables look swapped: {interactions.name} has tags and no users, "
+            f"and {items.name} has users. Give who liked what first."
+        )
 
 
 def _nothing_left(table: Table, steps: list[Step], options: ReadOptions) -> EcfError:

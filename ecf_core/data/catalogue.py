@@ -20,6 +20,8 @@ class Catalogue:
     tags: pd.DataFrame  # distinct pairs of `item` (a number into ids) and `tag`
     other_columns: pd.DataFrame  # by id
     columns: dict[str, str]
+    tag_cells: pd.Series  # by id, as typed
+    tag_joiner: str | None  # None if the cells do not hold all of an item's tags as joined text
 
 
 def read_catalogue(table: Table, options: ReadOptions, item_column: str) -> Catalogue:
@@ -33,7 +35,10 @@ def read_catalogue(table: Table, options: ReadOptions, item_column: str) -> Cata
     ids, items = read_ids(table, item)
     table.report("no item id", table.lines[items == NO_ID])
 
-    pairs, flags = (tags_in_column(table, tags, options), []) if tags else tags_in_flags(table, rest)
+    if tags:
+        (pairs, joiner), flags = tags_in_column(table, tags, options), list[str]()
+    else:
+        (pairs, flags), joiner = tags_in_flags(table, rest), None
     pairs = pd.DataFrame({"item": items[pairs["row"]], "tag": pairs["tag"]})
     pairs = pairs[pairs["item"] != NO_ID].drop_duplicates()
     if pairs.empty:
@@ -50,7 +55,10 @@ def read_catalogue(table: Table, options: ReadOptions, item_column: str) -> Cata
     titles = _one_for_each(frame[title], items, ids) if title else pd.Series("", ids, dtype=str)
     roles = {"catalogue_item_column": item, "title_column": title, "tags_column": tags}
     columns = {option: column for option, column in roles.items() if column}
-    return Catalogue(ids, titles, pairs, pd.DataFrame(others, ids), columns)
+    cells = _one_for_each(frame[tags], items, ids).iloc[pairs["item"].unique()] if tags else titles[:0]
+    return Catalogue(
+        ids, titles, pairs, pd.DataFrame(others, ids), columns, cells, None if repeats.any() else joiner
+    )
 
 
 def _one_for_each(cells: pd.Series, items: np.ndarray, ids: pd.Index) -> pd.Series:

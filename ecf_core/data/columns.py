@@ -59,6 +59,10 @@ def plain(name: str) -> str:
     return re.sub(r":(token|float)(_seq)?$|[\W_]", "", name.casefold()) or name
 
 
+def is_usual_name(name: str, option: str) -> bool:
+    return any(plain(name) in names for names in _USUAL[option])
+
+
 def hints_at_ratings(name: str) -> bool:
     """As a word of the name, so `my_rating` and `myRating` do, and `operating_system` does not."""
     words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name)

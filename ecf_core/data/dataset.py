@@ -1,8 +1,7 @@
 """Interactions and a catalogue as sparse arrays. An "id" is the user's text; a "number" is our position."""
 
 import hashlib
-from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -73,6 +72,7 @@ class Dataset:
     item_tags: csr_array  # items × tags
     like_times: NDArray[np.float64] | None = None  # in step with likes.indices; larger is later
     other_columns: pd.DataFrame | None = None  # the rest of the items file as text, one row for each item
+    tag_cells: pd.Index | None = None  # each item's tags as typed, where `report.tag_joiner` joins them
     report: Report = field(default_factory=Report)
 
     def __repr__(self) -> str:
@@ -130,19 +130,6 @@ class Dataset:
         if (number := self._tag_numbers.get(tag.strip().casefold())) is None:
             raise unknown("tag", tag, self.tags)
         return number
-
-    def with_tags(self, pairs: Iterable[tuple[str, str]]) -> "Dataset":
-        """A copy with these (item, tag) pairs added. Items that the catalogue lacks are passed over."""
-        spelling = {tag.casefold(): tag for tag in self.tags}
-        added = [(i, spelling.setdefault(tag.casefold(), tag)) for i, tag in pairs if i in self.items]
-        tags = pd.Index(sorted(spelling.values()))
-        old_items, old_tags = self.item_tags.nonzero()
-        item_tags = indicator(
-            np.concatenate([old_items, self.items.get_indexer([item for item, _ in added])]),
-            tags.get_indexer([*self.tags[old_tags], *(tag for _, tag in added)]),
-            (len(self.items), len(tags)),
-        )
-        return replace(self, tags=tags, item_tags=item_tags)
 
     @cached_property
     def _tag_numbers(self) -> dict[str, int]:

@@ -34,6 +34,9 @@ class Report(BaseModel, frozen=True):
     problems: tuple[Problem, ...] = ()
     notes: tuple[str, ...] = ()
     name_was_given: bool = False  # rather than taken from the file
+    item_headings: tuple[str, ...] = ()  # in the items file's order
+    tag_joiner: str | None = None  # as typed between tags; None where a cell is not simply joined tags
+    added_tags: tuple[tuple[str, str], ...] = ()  # (item, tag) pairs that the items file lacked
 
     def __repr__(self) -> str:
         columns = ", ".join(f"{option}={column!r}" for option, column in self.columns.items())

@@ -22,8 +22,8 @@ _RECORD_NAME = re.compile(rf"""["']name["']:\s*(?:{_QUOTED})""")
 _MEMBER = re.compile(rf"{_QUOTED}|([^,\s][^,]*)")
 
 
-def tags_in_column(table: Table, column: str, options: ReadOptions) -> pd.DataFrame:
-    """A (row, tag) pair for every tag in a column."""
+def tags_in_column(table: Table, column: str, options: ReadOptions) -> tuple[pd.DataFrame, str | None]:
+    """A (row, tag) pair for every tag in a column, and what would join one more on to a cell."""
     cells, codes = table.distinct(column)
     joined = [cell for cell in cells.tolist() if not _WRITTEN_LIST.fullmatch(cell)]
     separator = options.tag_separator or _separator(joined, f"{column!r} in {table.name}")
@@ -33,7 +33,8 @@ def tags_in_column(table: Table, column: str, options: ReadOptions) -> pd.DataFr
         table.notes.append(f"Each cell under {column!r} is one tag. To split them, pass --tag-separator.")
     tags = pd.Series([_split(cell, separator) for cell in cells.tolist()], dtype=object)
     pairs = tags.take(codes).reset_index(drop=True).explode().dropna()
-    return pd.DataFrame({"row": pairs.index, "tag": pairs.to_numpy()})
+    joiner = _joiner(joined, separator) if len(joined) == len(cells) else None
+    return pd.DataFrame({"row": pairs.index, "tag": pairs.to_numpy()}), joiner
 
 
 def tags_in_flags(table: Table, candidates: list[str]) -> tuple[pd.DataFrame, list[str]]:
@@ -68,6 +69,13 @@ def _separator(cells: list[str], where: str) -> str:
     if found[:2] == [";", ","]:
         raise EcfError(f"{where} has both ';' and ','. Say which stands between tags with --tag-separator.")
     return found[0] if found else NO_COLUMN
+
+
+def _joiner(cells: list[str], separator: str) -> str:
+    if separator == NO_COLUMN:
+        return "|"
+    text = "".join(cells)
+    return separator + " " * (2 * text.count(f"{separator} ") > text.count(separator))
 
 
 def _split(cell: str, separator: str) -> list[str]:

@@ -26,7 +26,8 @@ def save_arrays(arrays: Arrays, path: Path, notes: dict[str, str] | None = None)
 def write_data(data: Dataset, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     pd.DataFrame({"user": data.users}).to_parquet(folder / "users.parquet")
-    pd.DataFrame({"item": data.items, "title": data.titles}).to_parquet(folder / "items.parquet")
+    cells = {} if data.tag_cells is None else {"tag_cell": data.tag_cells}
+    pd.DataFrame({"item": data.items, "title": data.titles, **cells}).to_parquet(folder / "items.parquet")
     pd.DataFrame({"tag": data.tags}).to_parquet(folder / "tags.parquet")
     if data.other_columns is not None:
         data.other_columns.reset_index(drop=True).to_parquet(folder / "item_columns.parquet")
@@ -63,5 +64,6 @@ def read_data(folder: Path, name: str) -> Dataset:
         item_tags=marks("item_tags", len(items), len(tags)),
         like_times=arrays.get("like_times"),
         other_columns=pd.read_parquet(other_columns) if other_columns.exists() else None,
+        tag_cells=pd.Index(items["tag_cell"].array) if "tag_cell" in items else None,
         report=Report.model_validate_json((folder / "report.json").read_bytes()),
     )

@@ -10,6 +10,7 @@ from typing import TypeAlias
 
 import pandas as pd
 
+from ecf_core.data.corrections import items_table, with_tags
 from ecf_core.data.dataset import Dataset, Id, id_text
 from ecf_core.errors import EcfError
 from ecf_core.runs.artifacts import USUAL_FOLDER, artifacts_folder
@@ -72,18 +73,11 @@ class TagDecisions:
     def applied(self) -> Dataset:
         """The data set with the accepted tags added."""
         accepted = self.table().query("decision == 'accepted'")
-        return self.data.with_tags(zip(accepted["item"], accepted["tag"], strict=True))
+        return with_tags(self.data, zip(accepted["item"], accepted["tag"], strict=True))
 
     def corrected_items(self) -> pd.DataFrame:
         """The catalogue with the accepted tags added, in a form that can be read again."""
-        data = self.applied()
-        table = pd.DataFrame(
-            {"item": data.items, "title": data.titles, "tags": list(map(list, data.tag_lists))}
-        )
-        if data.other_columns is None:
-            return table
-        others = data.other_columns.rename(columns={name: f"{name} (original)" for name in table})
-        return pd.concat([table, others.reset_index(drop=True)], axis=1)
+        return items_table(self.applied())
 
     @property
     def _path(self) -> Path:

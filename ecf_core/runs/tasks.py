@@ -1,6 +1,7 @@
 """Long pieces of work, described as plain data so that a child process can be handed one."""
 
 import shlex
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -66,7 +67,7 @@ class Train(BaseModel, frozen=True):
     name: str | None = None
     overwrite: bool = False
     accepted_tags: bool = False  # add the tags that editors have accepted
-    before: str | None = None  # the run to show the new one's metrics against
+    before: str | None = None  # the run that the new one follows: to compare with, and to take names from
 
     @property
     def title(self) -> str:
@@ -93,8 +94,20 @@ class Train(BaseModel, frozen=True):
             return None
         run = finish(data, self.settings, fit, on_progress)
         on_progress(Progress("Saving"))
+        run.given_names = self._names_for(run)
         run.save(run_folder(self.name or free_name(data.name)), self.overwrite and self.name is not None)
         return run
+
+    def _names_for(self, run: "Run") -> dict[int, str]:
+        from ecf_core.runs.artifacts import find_run
+        from ecf_core.runs.cluster_names import read_names
+        from ecf_core.runs.comparisons.two_runs import inherited_names
+        from ecf_core.runs.run import load
+
+        with suppress(EcfError):  # losing the earlier run must not lose this one
+            if (earlier := self.source.run or self.before) and read_names(folder := find_run(earlier)):
+                return inherited_names(load(folder), run)
+        return {}
 
     def _read(self) -> "Dataset":
         from ecf_core.runs.tag_decisions import TagDecisions

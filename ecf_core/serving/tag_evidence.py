@@ -46,9 +46,9 @@ def evidence_sentences(model: Model, evidence: pd.DataFrame) -> list[str]:
     ):
         places = [f"{share:.0%} of “{names[c]}”" for c, share in zip(clusters[:2], shares, strict=False)]
         sentences.append(
-            f"Fellow members with this tag: {quoted_titles(model, fellows[:3])}. "
-            f"By weight, it is on {listed(places)}."
+            f"Items in its clusters with this tag: {quoted_titles(model, fellows[:3])}. "
+            f"The tag covers {listed(places)}."
             if places
-            else "No fellow member has it: this rests on the item's title, fans and other tags."
+            else "No item in its clusters has it: this rests on the item's title, fans and other tags."
         )
     return sentences

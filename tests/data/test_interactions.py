@@ -5,7 +5,7 @@ import pytest
 from ecf_core.data.options import ReadOptions
 from ecf_core.data.read import read_dataset
 from ecf_core.errors import EcfError
-from tests.data.reading_helpers import notes, pairs, problem_lines, read, refusal
+from tests.data.reading_helpers import ITEMS, PAIRS, notes, pairs, problem_lines, read, refusal
 
 
 def test_ids_are_text_and_never_row_numbers(tmp_path):
@@ -45,6 +45,10 @@ def test_ratings_under_an_unusual_name_are_never_passed_over(tmp_path, column):
     assert column in refusal(read, tmp_path, rows)
     assert pairs(read(tmp_path, rows, value_column=column)) == [("u1", "a")]
     assert len(pairs(read(tmp_path, rows, value_column="none"))) == 2
+
+
+def test_swapped_files_are_named_as_such(tmp_path):
+    assert "swapped" in refusal(read, tmp_path, ITEMS, PAIRS)
 
 
 def test_the_report_prints_as_lines(tmp_path):

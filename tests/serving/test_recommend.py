@@ -120,7 +120,6 @@ def test_editing_a_result_leaves_the_run_alone(saved):
         lambda: saved.similar_items("jazz-1"),
         lambda: saved.playlists("u1"),
         lambda: saved.explain("u1", "jazz-1").paths,
-        saved.tag_decisions.corrected_items,
     ]
     before = [ask().to_json() for ask in questions]
     for ask in questions:

@@ -107,6 +107,43 @@ def test_the_corrected_file_reads_back_whole_and_the_source_is_untouched(tmp_pat
     assert source.read_bytes() == before
 
 
+def test_the_corrected_file_differs_only_in_the_accepted_cells(tmp_path):
+    items = pd.DataFrame(
+        {
+            "Price": ["1", "2", "3"],
+            "SKU": ["a", "b", "c"],
+            "Categories": ["rock, Jazz, rare", "jazz, rock", ""],
+            "Name": ["A", "B", "C"],
+        }
+    )
+    likes = pd.DataFrame({"user": ["u", "u", "v"], "sku": ["a", "b", "c"]})
+    ecf.train(ecf.read_dataset(likes, items, min_tag_items=2), QUICK).save(tmp_path / "shop")
+    decisions = ecf.load(tmp_path / "shop").tag_decisions
+    decisions.accept([("c", "rock"), ("c", "jazz"), ("b", "rock")])
+    items.loc[2, "Categories"] = "Jazz, rock"
+    assert to_csv(decisions.corrected_items()) == to_csv(items)
+
+
+def test_a_row_for_each_tag_comes_back_as_a_row_for_each_item():
+    items = pd.DataFrame({"item": ["a", "a", "b"], "genre": ["jazz", "soul", "folk"]})
+    decisions = TagDecisions(ecf.read_dataset(pd.DataFrame({"user": ["u"], "item": ["a"]}), items))
+    decisions.accept([("b", "jazz")])
+    assert to_csv(decisions.corrected_items()) == "item,genre\na,jazz|soul\nb,folk|jazz\n"
+
+
+def test_retraining_keeps_cluster_names_and_an_accepted_tag_can_still_be_undone(saved, artifacts):
+    saved.rename_cluster(3, "Mine")
+    before = saved.tag_decisions.corrected_items()
+    saved.tag_decisions.accept([("jazz-1", "soul")])
+    task = Train(source=Source(run="records"), settings=QUICK, accepted_tags=True)
+    again = ecf.load(artifacts / task.perform(lambda progress: None))
+    ((cluster, name),) = again.given_names.items()
+    assert name == "Mine" and again.members(cluster)["item"][0] in saved.members(3)["item"][:5].tolist()
+    again.tag_decisions.undo()
+    pd.testing.assert_frame_equal(again.tag_decisions.corrected_items(), before)
+    assert again.tag_decisions.applied().fingerprint == saved.data.fingerprint
+
+
 def test_a_damaged_store_is_named_and_left_as_it_is(planted, artifacts):
     artifacts.mkdir()
     (artifacts / FILE).write_bytes(b"not a database" * 100)

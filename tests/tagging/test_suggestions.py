@@ -43,7 +43,8 @@ def test_evidence_is_other_members_that_have_the_tag(gappy):
         )
         assert weights[row.item, row.clusters].all()
     assert re.match(
-        r"Fellow members with this tag: “Record \d+”.* of “jazz", gappy.missing_tags("jazz-0")["evidence"][0]
+        r"Items in its clusters with this tag: “Record \d+”.* of “jazz",
+        gappy.missing_tags("jazz-0")["evidence"][0],
     )
 
 

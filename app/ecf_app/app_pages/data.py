@@ -4,18 +4,32 @@ import streamlit as st
 
 from ecf_app.parts import text
 from ecf_app.parts.data_report import show_data_report
+from ecf_app.parts.links import link
 from ecf_app.parts.tables import show_table
 from ecf_app.parts.upload import choose_columns, other_options, upload
 from ecf_app.parts.welcome import offer_public_data
 from ecf_app.session import run_if_any, run_name
 from ecf_app.sidebar.job_status import begin, is_busy
 from ecf_core.data.dataset import Dataset
+from ecf_core.runs.jobs import current_job
+from ecf_core.runs.tag_decisions import TagDecisions
 from ecf_core.runs.tasks import Source, Train
 
 
 @st.cache_resource(max_entries=1, show_spinner="Reading the files…")
 def read(source_json: str) -> Dataset:
     return Source.model_validate_json(source_json).read()
+
+
+def offer_training(source: Source, data: Dataset) -> None:
+    job = current_job()
+    with st.container(horizontal=True, vertical_alignment="center", width="content"):
+        if job and job.status == "done" and isinstance(job.task, Train) and job.task.source == source:
+            link("clusters", "Trained: see its clusters", "check_circle", run=job.result)
+        accepted = int((TagDecisions(data).table()["decision"] == "accepted").sum())
+        add = accepted and st.checkbox(f"Add the {text.counted(accepted, 'tag')} accepted earlier", True)
+        task = Train(source=source, before=run_name(), accepted_tags=bool(add))
+        st.button("Train on these files", type="primary", on_click=begin, args=[task], disabled=is_busy())
 
 
 text.page_title(
@@ -37,8 +51,7 @@ if interactions and items:
         data = read(source.model_dump_json())
         with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
             st.subheader("What was understood", anchor=False, width="content")
-            task = Train(source=source, before=run_name())
-            st.button("Train on these files", type="primary", on_click=begin, args=[task], disabled=is_busy())
+            offer_training(source, data)
         show_data_report(data)
 elif interactions or items:
     st.info(f"Now add the {'items' if interactions else 'interactions'} file.")

@@ -20,19 +20,6 @@ text.page_title(
     "Missing tags", "Tags that an item lacks, although the items around it have them. You decide."
 )
 
-if not (suggestions := run.ready_suggestions()):
-    st.write(
-        "First the suggestions are put to a test: some known tags are hidden, a small model is trained "
-        "without them, and it has to find them again. This is done once for each run."
-    )
-    if is_busy():
-        show_progress()
-    else:
-        st.button(
-            "Find missing tags", type="primary", on_click=begin, args=[SuggestTags(run=run_name() or "")]
-        )
-    st.stop()
-
 decided = run.tag_decisions.table()
 view = url.choice("view", VIEWS)
 with st.container(horizontal=True, vertical_alignment="center"):
@@ -45,6 +32,19 @@ with st.container(horizontal=True, vertical_alignment="center"):
 
 if view == "Decisions":
     show_decisions(run, decided)
+    st.stop()
+
+if not (suggestions := run.ready_suggestions()):
+    st.write(
+        "First the suggestions are put to a test: some known tags are hidden, a small model is trained "
+        "without them, and it has to find them again. This is done once for each run."
+    )
+    if is_busy():
+        show_progress()
+    else:
+        st.button(
+            "Find missing tags", type="primary", on_click=begin, args=[SuggestTags(run=run_name() or "")]
+        )
     st.stop()
 
 least = url.choice("least", [USUAL_LEVEL, *LEVELS])

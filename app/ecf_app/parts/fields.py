@@ -8,16 +8,19 @@ from pydantic.fields import FieldInfo
 
 from ecf_core.data.options import ReadOptions, flag
 
+LABELS = {"name": "Data set name", "k_core": "Fewest likes", "min_tag_items": "Fewest items for a tag"}
+
 
 def option_label(option: str) -> str:
     """What the Data page calls a reading option."""
-    return "Data set name" if option == "name" else option.replace("_", " ").capitalize()
+    return LABELS.get(option, option.replace("_", " ").capitalize())
 
 
 def without_flags(message: object) -> str:
     """Reading's messages name command-line flags. On a page, they should name its controls."""
     labels = {flag(option): f"“{option_label(option)}”" for option in ReadOptions.model_fields}
-    return re.sub(r"--[a-z-]+", lambda found: labels.get(found[0], found[0]), str(message))
+    text = re.sub(r"\bpass(?= --)", "set", str(message).replace("Pass --", "Set --"))
+    return re.sub(r"--[a-z-]+", lambda found: labels.get(found[0], found[0]), text)
 
 
 def field_input(label: str, field: FieldInfo, value: Any, key: str) -> Any:

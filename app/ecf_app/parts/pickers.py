@@ -87,6 +87,8 @@ class Choices:
             if text
             else self._listed
         )
+        if text:
+            st.caption("Now pick one below." if found or exact else "Nothing has that in its name.")
         return list(dict.fromkeys([*chosen, *exact, *found]))
 
 

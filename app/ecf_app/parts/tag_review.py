@@ -21,19 +21,22 @@ PAGE_SIZE = 10
 def show_trial(result: pd.Series) -> None:
     if result["made"]:
         st.write(
-            f"In a test on this data, **{result['precision']:.0%}** of the {result['made']:,.0f} suggestions "
-            f"at this level were tags that had been hidden, and they "
+            f"In a test on this data, **{result['precision']:.0%}** of the {result['made']:,.0f} trial "
+            "suggestions at this level were tags that had been hidden, and they "
             f"recovered {result['recall']:.0%} of the hidden tags."
         )
     else:
         st.write("In a test on this data, no suggestion was this sure, so there is no measured precision.")
+    st.caption(
+        "Fewer will be right if your catalogue lacks few tags, so read some before you accept them all."
+    )
     with st.expander("What that test can and cannot tell", type="compact"):
         st.write(
             "One known tag was hidden from a fifth of the tagged items *before* a second model was trained. "
             "Only a hidden tag counted as right, so a tag that fits but was never in your file counted as "
             "wrong. The test shows how well tags are found when they are missing at random. It cannot tell "
             "how many of your tags are really missing: in a complete catalogue, every suggestion is wrong. "
-            "Nor can it tell whether your tags are good ones. Read the evidence before you accept in bulk."
+            "Nor can it tell whether your tags are good ones."
         )
 
 
@@ -97,8 +100,7 @@ def show_decisions(run: Run, decided: pd.DataFrame) -> None:
         download(run.tag_decisions.corrected_items, "corrected-items", "Corrected items file")
         download(table, "tag-decisions", "Decisions")
     st.caption(
-        f"The corrected file has this run's {len(run.data.items):,} items. "
-        "Items and tags that a filter left out are not in it."
+        f"The corrected file has this run's {len(run.data.items):,} items, and none that a filter left out."
     )
 
 

@@ -58,3 +58,10 @@ def persistence(first: Run, second: Run) -> pd.DataFrame:
     table["match_name"] = np.where(similarity > 0, second.cluster_table(matches)["name"], "")
     table["persists"] = similarity >= PERSISTS_FROM
     return table.sort_values("similarity", ascending=False, ignore_index=True)
+
+
+def inherited_names(first: Run, second: Run) -> dict[int, str]:
+    """The names that people gave to clusters of `first`, by the number that each persists as in `second`."""
+    table = persistence(first, second)
+    kept = table[table["persists"] & table["cluster"].isin(first.given_names)].drop_duplicates("match")
+    return dict(zip(kept["match"].tolist(), kept["name"], strict=True))
