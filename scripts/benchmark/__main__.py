@@ -1,6 +1,6 @@
 import typer
 
-from scripts.benchmark import ablation, app, gpu, look_alikes, newcomers, paper, scale, speed, tags
+from scripts.benchmark import ablation, app, baseline, gpu, look_alikes, newcomers, paper, scale, speed, tags
 
 cli = typer.Typer(
     help="Measure speed and quality. Parts take data as `ecf train` does.",
@@ -15,6 +15,7 @@ for part in (
     paper.paper,
     gpu.gpu,
     ablation.ablation,
+    baseline.baseline,
     newcomers.short_histories,
     newcomers.new_items,
     tags.tags,
