@@ -20,9 +20,13 @@ class NoRunError(Exception):
 def _cached_run(folder: Path, created: datetime) -> Run:
     """`created` tells a run from a later one of the same name."""
     run = load(folder)
-    # With a million users this takes seconds, which nobody should spend waiting on the Audiences page.
-    Thread(target=lambda: (run.user_moments, run.user_totals, run.mean_user_weights), daemon=True).start()
+    Thread(target=_prepare_audiences, args=[run], daemon=True).start()
     return run
+
+
+def _prepare_audiences(run: Run) -> None:
+    """With a million users this takes a second or two, which nobody should spend waiting on a click."""
+    _ = run.user_moments, run.user_totals, run.mean_user_weights, run.data.user_number(run.data.users[0])
 
 
 def open_run(folder: Path, created: datetime) -> Run:

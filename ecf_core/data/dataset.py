@@ -2,7 +2,8 @@
 
 import hashlib
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -14,14 +15,16 @@ from ecf_core.errors import unknown
 
 Id = str | int | float
 EXACT_BELOW = 2.0**53
+UNNAMED = "data"  # the name of a data set made from DataFrames
 
 
 def id_text(value: object) -> str:
     """7, 7.0 and "7" are one id: pandas turns integers into floats beside a gap, or in a row of ratings."""
-    whole = (
-        isinstance(value, float | np.floating) and value.is_integer() and -EXACT_BELOW < value < EXACT_BELOW
-    )
-    return f"{value:.0f}" if whole else str(value).strip()
+    if isinstance(value, str):
+        return value.strip()
+    if isinstance(value, float | np.floating) and value.is_integer() and -EXACT_BELOW < value < EXACT_BELOW:
+        return f"{value:.0f}"
+    return str(value).strip()
 
 
 def indicator(rows: ArrayLike, columns: ArrayLike, shape: tuple[int, int]) -> csr_array:
@@ -51,6 +54,11 @@ def unit_rows(array: csr_array) -> csr_array:
 def row_entries(array: csr_array, row: int | np.integer) -> NDArray[np.integer]:
     """The columns stored in one row."""
     return array.indices[array.indptr[row] : array.indptr[row + 1]]
+
+
+def column_entries(array: csr_array, column: int) -> NDArray[np.intp]:
+    """The rows that store one column. Several times quicker than slicing it out."""
+    return np.searchsorted(array.indptr, np.flatnonzero(array.indices == column), "right") - 1
 
 
 def row_values(array: csr_array, row: int | np.integer) -> NDArray[np.floating]:
@@ -94,7 +102,8 @@ class Dataset:
     @cached_property
     def popularity(self) -> NDArray[np.intp]:
         """How many users like each item."""
-        return np.bincount(self.likes.indices, minlength=len(self.items))
+        parts = np.array_split(self.likes.indices, self.likes.nnz // 2**21 + 1)  # bincount widens its input
+        return reduce(np.add, (np.bincount(part, minlength=len(self.items)) for part in parts))
 
     @cached_property
     def tag_counts(self) -> NDArray[np.intp]:
@@ -104,8 +113,8 @@ class Dataset:
     @cached_property
     def tag_lists(self) -> list[list[str]]:
         """Each item's tags."""
-        names = self.tags.to_numpy(object)
-        return [names[row_entries(self.item_tags, item)].tolist() for item in range(len(self.items))]
+        names = self.tags.to_numpy(object)[self.item_tags.indices].tolist()
+        return [names[first:end] for first, end in pairwise(self.item_tags.indptr.tolist())]
 
     @cached_property
     def fingerprint(self) -> str:

@@ -7,11 +7,9 @@ import pandas as pd
 
 from ecf_core.data.build import build_dataset
 from ecf_core.data.columns import HEADER_SEARCH_ROWS
-from ecf_core.data.dataset import Dataset
+from ecf_core.data.dataset import UNNAMED, Dataset
 from ecf_core.data.options import ReadOptions
 from ecf_core.data.sources import Source, open_table
-
-UNNAMED = "data"
 
 
 def read_dataset(interactions: Source, items: Source, **options: Any) -> Dataset:

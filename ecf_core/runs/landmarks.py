@@ -3,8 +3,7 @@
 import json
 from typing import NamedTuple
 
-from ecf_core.data.dataset import Dataset, row_entries
-from ecf_core.data.read import UNNAMED
+from ecf_core.data.dataset import UNNAMED, Dataset, row_entries
 from ecf_core.serving.ranking import best_first
 
 COUNT = 20

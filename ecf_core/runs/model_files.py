@@ -1,5 +1,6 @@
 """A Model as files: the three exported tables, and the votes that turn any history into user weights."""
 
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, cast
 
@@ -15,6 +16,7 @@ from ecf_core.data.dataset import Dataset
 from ecf_core.runs.data_files import Arrays, save_arrays
 from ecf_core.serving.forest import Forest, UserRule
 from ecf_core.serving.model import Model
+from ecf_core.serving.ranking import THREADS
 
 ITEM_WEIGHTS = "item_clusters.parquet"
 # Without Arrow's own schema, readers see the ids as plain text rather than as categories.
@@ -46,13 +48,20 @@ def read_user_weights(folder: Path, n_clusters: int) -> csr_array:
     """Far quicker than working them out again from the histories."""
     with safe_open(folder / "weights.safetensors", "numpy") as file:
         starts = file.get_tensor("user_starts")
-    clusters, weights, first = np.empty(starts[-1], np.int32), np.empty(starts[-1], np.float32), 0
-    with pq.ParquetFile(folder / "user_clusters.parquet") as table:
-        for rows in table.iter_batches(2**22, columns=["cluster", "weight"]):
-            for whole, part in zip((clusters, weights), rows.columns, strict=True):
-                whole[first : first + len(rows)] = part.to_numpy()
-            first += len(rows)
-    starts = starts.astype(np.int32 if first < 2**31 else np.int64)
+    clusters, weights = np.empty(starts[-1], np.int32), np.empty(starts[-1], np.float32)
+    path = folder / "user_clusters.parquet"
+    layout = pq.read_metadata(path)
+    ends = np.cumsum([layout.row_group(group).num_rows for group in range(layout.num_row_groups)])
+
+    def read_group(group: int) -> None:
+        with pq.ParquetFile(path, metadata=layout) as table:
+            rows = table.read_row_group(group, ["cluster", "weight"], use_threads=False)
+        for whole, part in zip((clusters, weights), rows.columns, strict=True):
+            whole[ends[group] - len(rows) : ends[group]] = part.to_numpy()
+
+    with ThreadPoolExecutor(THREADS) as pool:
+        list(pool.map(read_group, range(len(ends))))
+    starts = starts.astype(np.int32 if starts[-1] < 2**31 else np.int64)
     return csr_array((weights, clusters, starts), (len(starts) - 1, n_clusters))
 
 

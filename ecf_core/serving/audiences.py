@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ecf_core.data.dataset import Id, id_text, row_entries, row_values
-from ecf_core.errors import EcfError
+from ecf_core.data.dataset import Id, column_entries, id_text, row_entries, row_values
+from ecf_core.errors import EcfError, unknown
 from ecf_core.serving.id_lists import several
 from ecf_core.serving.model import Model
 from ecf_core.serving.ranking import best_first, best_positive
@@ -38,31 +38,36 @@ def audience(model: Model, cluster: int | None, tag: str | None, item: Id | None
     else:
         number = data.item_number(id_text(item))
         pull = model.forest.item_weights[[number]].toarray()[0].astype(np.float64)
-        has_seen = (data.likes[:, [number]] + data.dislikes[:, [number]]).toarray()[:, 0] > 0
-        scores = _pulled(model, pull) * ~has_seen
+        scores = _pulled(model, pull)
+        for seen in (data.likes, data.dislikes):
+            scores[column_entries(seen, number)] = 0
     check_length(k)
     return _ranked(model, best_positive(scores, k), scores, pull)
 
 
 def fans_of(model: Model, item: Id) -> list[str]:
-    return model.data.users[model.data.likes[:, [model.data.item_number(item)]].nonzero()[0]].tolist()
+    return model.data.users[column_entries(model.data.likes, model.data.item_number(item))].tolist()
 
 
 def look_alikes(model: Model, seeds: Iterable[Id], k: int) -> LookAlikes:
     """A shrunken linear discriminant between the seeds' cluster weights and everyone's."""
     check_length(k)
-    numbers = np.unique([model.data.user_number(user) for user in several(seeds)])
-    if not len(numbers):
+    ids = several(seeds)
+    if not ids:
         raise EcfError("Give at least one seed user.")
-    weights, (mean, covariance) = model.all_user_weights, model.user_moments
-    gap = model.user_trust[numbers] @ weights[numbers] / len(numbers) - mean
+    numbers = model.data.users.get_indexer(ids)
+    if numbers.min() < 0:
+        raise unknown("user", ids[numbers.argmin()], model.data.users)
+    numbers = np.flatnonzero(np.bincount(numbers))
+    weights, (mean, covariance) = model.all_user_weights[numbers], model.user_moments
+    gap = model.user_trust[numbers] @ weights / len(numbers) - mean
     ridge = SHRINKAGE * covariance.diagonal().mean() + 1e-12
     pull = np.linalg.solve(covariance + ridge * np.eye(len(gap)), gap)
     scores = model.user_trust * _pulled(model, pull) - mean @ pull
     scores[numbers] = -np.inf
     users = best_first(scores, k)
 
-    seed_mean, overall = weights[numbers].mean(axis=0), model.mean_user_weights
+    seed_mean, overall = weights.sum(axis=0) / len(numbers), model.mean_user_weights
     apart = best_positive((seed_mean - overall) / np.sqrt(covariance.diagonal() + ridge), len(gap))
     apart = model.one_of_each_group(apart)[:SHOWN_CLUSTERS]
     return LookAlikes(
@@ -83,12 +88,13 @@ def _ranked(
     data, names, reasons = model.data, model.names, []
     for user in users:
         clusters, history = row_entries(model.all_user_weights, user), row_entries(data.likes, user)
-        leading = clusters[best_positive(row_values(model.all_user_weights, user) * pull[clusters], 1)]
-        if not len(leading):
+        parts = row_values(model.all_user_weights, user) * pull[clusters]
+        if not (parts > 0).any():
             reasons.append("No taste in common.")
             continue
-        (voters,) = strongest_voters(history, model.forest.votes[history, leading[:, None]])
-        reasons.append(f"{cause(model, voters)} points to “{names[leading[0]]}”.")
+        leading = clusters[parts.argmax()]
+        (voters,) = strongest_voters(history, model.forest.votes[None, history, leading])
+        reasons.append(f"{cause(model, voters)} points to “{names[leading]}”.")
     likes = np.diff(data.likes.indptr)[users]
     ranks = np.arange(1, len(users) + 1)
     return pd.DataFrame(

@@ -8,6 +8,7 @@ from ecf_core.data.dataset import row_entries
 from ecf_core.errors import EcfError
 from ecf_core.serving.model import Model
 from ecf_core.serving.ranking import best_first, best_positive
+from ecf_core.serving.recommend import check_length
 
 SEARCHED_MEMBERS = 20
 
@@ -72,6 +73,7 @@ def clusters_of_item(model: Model, item: int) -> pd.DataFrame:
 
 
 def similar_items(model: Model, item: int, k: int = 10) -> pd.DataFrame:
+    check_length(k)
     directions = model.forest.item_directions
     similarity = directions @ directions[[item]].toarray()[0]
     similarity[item] = 0

@@ -83,7 +83,7 @@ class Forest:
 
     def scores(self, user_weights: NDArray[np.floating]) -> NDArray[np.float64]:
         """Eq. 1, users × items. In double precision, so that an explanation's paths add up to it."""
-        return np.ascontiguousarray((self._precise_item_weights @ user_weights.T.astype(np.float64)).T)
+        return (self._precise_item_weights @ np.ascontiguousarray(user_weights.T, np.float64)).T
 
     def paths(self, user_weights: NDArray[np.float64], items: NDArray[np.integer]) -> NDArray[np.float64]:
         """Eq. 3 for one user, items × clusters: each row adds up to that item's score."""

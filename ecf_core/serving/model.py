@@ -14,7 +14,7 @@ from ecf_core.errors import EcfError
 from ecf_core.serving.forest import Forest
 from ecf_core.serving.ranking import popularity_keys
 
-MOMENT_SAMPLE = 20_000
+MOMENT_SAMPLE = 10_000
 THEMES = 10
 
 

@@ -1,5 +1,6 @@
 """From scores to ordered lists."""
 
+import math
 import os
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -14,6 +15,7 @@ Result = TypeVar("Result")
 Scorer = Callable[[NDArray[np.intp]], NDArray[np.floating]]  # user numbers -> a new users × items array
 SCORES_AT_ONCE = 2**21
 LEAST_SCORE = 1e-200  # far below any product of two single-precision weights
+LONG_ROW = 2048
 THREADS = min(os.cpu_count() or 1, 16)
 
 
@@ -35,9 +37,24 @@ def rule_out(keys: NDArray[np.floating], seen: csr_array) -> NDArray[np.floating
 
 def best_first(keys: NDArray[Any], k: int) -> NDArray[np.intp]:
     """The places of the k highest keys along the last axis, highest first."""
-    first = max(keys.shape[-1] - k, 0)
-    best = np.sort(np.argpartition(keys, first)[..., first:]) if first else np.indices(keys.shape)[-1]
+    best = np.sort(_best(keys, k))
     return np.take_along_axis(best, np.argsort(-np.take_along_axis(keys, best, -1), kind="stable"), -1)
+
+
+def _best(keys: NDArray[Any], k: int) -> NDArray[np.intp]:
+    """In any order. A long row is dealt into heats: its best k are in the k heats with the best winners."""
+    *rows, width = keys.shape
+    if width <= k:
+        return np.indices(keys.shape)[-1]
+    if width < max(LONG_ROW, 64 * k):
+        return np.argpartition(keys, -k)[..., -k:]
+    size = math.isqrt(width // k)
+    heats = width // size
+    winners = keys[..., : heats * size].reshape(*rows, size, heats).max(-2)
+    runners = (_best(winners, k)[..., None] + heats * np.arange(size)).reshape(*rows, k * size)
+    left_over = np.broadcast_to(np.arange(heats * size, width), (*rows, width % size))
+    finalists = np.concatenate([runners, left_over], -1)
+    return np.take_along_axis(finalists, _best(np.take_along_axis(keys, finalists, -1), k), -1)
 
 
 def best_positive(keys: NDArray[np.floating], k: int) -> NDArray[np.intp]:

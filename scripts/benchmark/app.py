@@ -74,7 +74,9 @@ def time_page(name: str, page: str, addresses: list[Address]) -> list[float]:
         app.query_params = {"run": name, **address}
         seconds.append(rerun())
     for label in ("Accept", "Undo"):
-        if button := next((button for button in app.button if button.label == label), None):
+        if button := next(
+            (button for button in app.button if button.label == label and not button.disabled), None
+        ):
             button.click()
             seconds.append(rerun())
     return seconds

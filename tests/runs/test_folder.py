@@ -76,7 +76,7 @@ def test_loading_and_serving_import_no_torch(saved):
     program = (
         "import sys, ecf_core as ecf; run = ecf.load(sys.argv[1]); run.recommend('u1'); run.clusters();"
         "run.explain('u1', 'jazz-1'); run.playlists('u1'); run.look_alikes(['u1']); run.missing_tags();"
-        "print(sorted({'torch', 'sklearn'} & set(sys.modules)))"
+        "print(sorted({'torch', 'sklearn', 'clevercsv'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", program, saved.folder], text=True).strip() == "[]"
 

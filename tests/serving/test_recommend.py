@@ -64,6 +64,16 @@ def test_ranking_gives_the_k_highest_once_each(keys, k):
     assert len(set(best)) == len(best)
 
 
+@pytest.mark.parametrize(("width", "k"), [(2048, 1), (3123, 20), (50_001, 3)])
+def test_ranking_long_rows_agrees_with_sorting_them(width, k):
+    keys = np.random.default_rng(0).integers(width // 2, size=(30, width)).astype(float)
+    keys[0, -k:], keys[1, 1:] = np.inf, -np.inf
+    best = best_first(keys, k)
+    np.testing.assert_array_equal(np.take_along_axis(keys, best, 1), -np.sort(-keys)[:, :k])
+    assert all(len(set(row)) == k for row in best)
+    assert best.tolist() == [best_first(row, k).tolist() for row in keys]
+
+
 def test_a_users_list_is_their_historys_list(run):
     history = run.data.items[run.data.likes[[run.data.user_number("u3")]].indices]
     by_user, by_history = run.recommend("u3"), run.recommend(history=history)
