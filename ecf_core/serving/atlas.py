@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
-from ecf_core.data.dataset import Dataset
+from ecf_core.data.dataset import Dataset, row_entries, row_values
 from ecf_core.serving.forest import Forest
 from ecf_core.serving.layout import map_positions
 from ecf_core.serving.ranking import best_first
@@ -27,6 +27,7 @@ def chart_clusters(data: Dataset, forest: Forest) -> pd.DataFrame:
     distances = np.clip(1 - forest.cluster_similarity, 0, None)
     np.fill_diagonal(distances, 0)
     heaviest = [forest.heaviest_members(cluster, BEST_KNOWN) for cluster in clusters]
+    titles = data.titles.to_numpy(object)
     by_audience = best_first(audience, len(clusters))
     x, y = map_positions(forest.cluster_similarity).T
     return pd.DataFrame(
@@ -38,7 +39,7 @@ def chart_clusters(data: Dataset, forest: Forest) -> pd.DataFrame:
             "group": _group_leaders(distances, by_audience),
             "members": forest.sizes,
             "audience": audience,
-            "best_known": [data.titles[i[best_first(data.popularity[i], len(i))]].tolist() for i in heaviest],
+            "best_known": [titles[i[best_first(data.popularity[i], len(i))]].tolist() for i in heaviest],
             "x": x,
             "y": y,
         }
@@ -59,8 +60,10 @@ def _name_tags(data: Dataset, forest: Forest) -> list[list[str]]:
     weights, totals = (forest.members @ data.item_tags).tocsr(), forest.members.sum(axis=1)
     names = []
     for cluster, label in enumerate(forest.labels):
-        least = NAMED_FROM * totals[cluster]
-        strong = [tag for tag in label if weights[cluster, data.tag_number(tag)] >= least]
+        held = row_entries(weights, cluster)[
+            row_values(weights, cluster) >= NAMED_FROM * totals[cluster]
+        ].tolist()
+        strong = [tag for tag in label if data.tag_number(tag) in held]
         names.append(strong[:2] or label[:1])
     return names
 
@@ -80,5 +83,6 @@ def _possible_names(data: Dataset, tags: list[str], members: NDArray[np.integer]
     """The tags and one member as an example: one that has those tags, or some of them, if any does."""
     held = {item: sum(tag in data.tag_lists[item] for tag in tags) for item in members}
     examples = sorted([item for item in members if held[item]] or members, key=lambda item: -held[item])
-    names = [f"{' & '.join(tags) or 'Untagged'}, like {data.titles[item]}" for item in examples] or ["Empty"]
-    return chain(names, (f"{names[0]} #{number}" for number in count(2)))
+    names = (f"{' & '.join(tags) or 'Untagged'}, like {data.titles[item]}" for item in examples)
+    first = next(names, "Empty")
+    return chain([first], names, (f"{first} #{number}" for number in count(2)))

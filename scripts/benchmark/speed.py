@@ -19,10 +19,14 @@ def speed(source: Source) -> None:
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         likes, items = _plain_files(source.read(), folder)
-        peer = python([als.__file__, likes, folder / "als"], folder, 3)
         train = ["train", "--interactions", likes, "--items", items, "--name", "run", "--overwrite"]
-        ours = ecf(train, folder, 3)
-        print(f"{'ALS':<44}{peer}\n{'ecf train':<44}{ours}  {ours.seconds / peer.seconds:.1f} × ALS")
+        # In turns, so that a busy spell on the machine slows both.
+        pairs = [
+            (python([als.__file__, likes, folder / "als"], folder), ecf(train, folder)) for _ in range(5)
+        ]
+        peer, ours = (sorted(costs)[2] for costs in zip(*pairs, strict=True))
+        ratios = ", ".join(f"{ratio:.1f}" for ratio in sorted(b.seconds / a.seconds for a, b in pairs))
+        print(f"{'ALS':<44}{peer}\n{'ecf train':<44}{ours}  × ALS, by turn: {ratios}")
         run = ecf_core.load(folder / "run")
         user, item = run.data.users[0], run.recommend(run.data.users[0])["item"][0]
         print(f"{'ecf tags --trial, the first time':<44}{ecf(['tags', '--trial'], folder)}")
