@@ -45,10 +45,7 @@ def showing(name: str, value: Any, on_change: Callable[[Any], None]) -> dict[str
     key = f"url-{name}"
     st.session_state["drawn"].add(key)
     # A widget that was away comes back at its default, even if `st.stop` has left its old value behind.
-    if (
-        key not in st.session_state["drawn_before"]
-        or key not in st.session_state
-        or st.session_state[key] != value
-    ):
+    was_away = key not in st.session_state["drawn_before"] or key not in st.session_state
+    if was_away or st.session_state[key] != value:
         st.session_state[key] = value
     return {"key": key, "on_change": lambda: on_change(st.session_state[key])}

@@ -21,10 +21,9 @@ def several(values: Id | Iterable[Id]) -> list[str]:
     """As a list of text. A lone id or tag is one value, never a row of letters."""
     if isinstance(values, pd.DataFrame):
         raise EcfError("Give a list or one column of ids, not a whole table.")
-    return [
-        id_text(value)
-        for value in (values if np.iterable(values) and not isinstance(values, str) else [values])
-    ]
+    if isinstance(values, str) or not isinstance(values, Iterable):
+        return [id_text(values)]
+    return [id_text(value) for value in values]
 
 
 def known_items(data: Dataset, ids: Id | Iterable[Id], role: str) -> NDArray[np.intp]:

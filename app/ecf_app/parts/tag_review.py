@@ -70,7 +70,7 @@ def show_suggestions(run: Run, rows: pd.DataFrame) -> None:
 def show_decisions(run: Run, decided: pd.DataFrame) -> None:
     text.show(
         text.faint(
-            "Decisions are kept for every run on this catalogue, and for later exports of it. "
+            f"Decisions are kept for every run on “{run.data.name}”, and for later exports of its catalogue. "
             "Your own files are never changed."
         )
     )
