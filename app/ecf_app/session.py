@@ -26,7 +26,8 @@ def _cached_run(folder: Path, created: datetime) -> Run:
 
 def _prepare_audiences(run: Run) -> None:
     """With a million users this takes a second or two, which nobody should spend waiting on a click."""
-    _ = run.user_moments, run.user_totals, run.mean_user_weights, run.data.user_number(run.data.users[0])
+    _ = run.user_moments, run.user_totals, run.mean_user_weights, run.data.popularity
+    run.data.user_number(run.data.users[0])  # builds the index of ids
 
 
 def open_run(folder: Path, created: datetime) -> Run:

@@ -59,15 +59,17 @@ def look_alikes(model: Model, seeds: Iterable[Id], k: int) -> LookAlikes:
     if numbers.min() < 0:
         raise unknown("user", ids[numbers.argmin()], model.data.users)
     numbers = np.flatnonzero(np.bincount(numbers))
-    weights, (mean, covariance) = model.all_user_weights[numbers], model.user_moments
-    gap = model.user_trust[numbers] @ weights / len(numbers) - mean
+    mean, covariance = model.user_moments
+    scales = np.array([model.user_trust[numbers], np.ones(len(numbers))], np.float32)
+    trusted_mean, seed_mean = scales @ model.all_user_weights[numbers] / len(numbers)
+    gap = trusted_mean - mean
     ridge = SHRINKAGE * covariance.diagonal().mean() + 1e-12
     pull = np.linalg.solve(covariance + ridge * np.eye(len(gap)), gap)
     scores = model.user_trust * _pulled(model, pull) - mean @ pull
     scores[numbers] = -np.inf
     users = best_first(scores, k)
 
-    seed_mean, overall = weights.sum(axis=0) / len(numbers), model.mean_user_weights
+    overall = model.mean_user_weights
     apart = best_positive((seed_mean - overall) / np.sqrt(covariance.diagonal() + ridge), len(gap))
     apart = model.one_of_each_group(apart)[:SHOWN_CLUSTERS]
     return LookAlikes(
