@@ -21,12 +21,18 @@ NO_OTHER_HOST = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 # Runs `ecf`, but as if torch were not installed: the app's own process must never need it.
 WITHOUT = "import sys; sys.modules.update(dict.fromkeys({})); from ecf_core.cli import main; sys.exit(main())"
 
+# An expander grows for half a second after its script has ended, and a click on what moves can miss.
 AT_REST = """async () => {
+    const atRest = () => document.querySelector("[data-test-script-state=notRunning]")
+        && !document.querySelector("[data-testid=stSkeleton]")
+        && !document.getAnimations().some(animation => animation.effect?.target?.matches("details"));
     for (let calm = 0, tries = 0; calm < 8 && tries < 2000; tries++) {
         await new Promise(done => setTimeout(() => requestAnimationFrame(done), 30));
-        calm = document.querySelector("[data-test-script-state=notRunning]") ? calm + 1 : 0;
+        calm = atRest() ? calm + 1 : 0;
     }
 }"""
+# Streamlit keeps a replaced chart in the page, hidden, until the script ends.
+CHART = ".js-plotly-plot:visible"
 
 
 class Server(NamedTuple):
@@ -85,8 +91,11 @@ class Tab:
 
     def go(self, address):
         self.page.goto(self.server.address + address)
-        self.main.locator("h1, [data-testid=stAlert]").first.wait_for()
-        self.settle()
+        self._await_first_drawing()
+
+    def reload(self):
+        self.page.reload()
+        self._await_first_drawing()
 
     def settle(self):
         """Waits until the page has drawn, and the script has stayed at rest, for a moment."""
@@ -141,8 +150,9 @@ class Tab:
         return self.page.evaluate("name => new URLSearchParams(location.search).get(name)", name)
 
     def download(self, name):
+        self.settle()
         with self.page.expect_download() as caught:
-            self.page.locator(f".st-key-download-{name} button").click()
+            self.page.locator(f".st-key-download-{name} button:enabled").press("Enter")
         return pd.read_csv(io.BytesIO(caught.value.path().read_bytes()), dtype=str, keep_default_na=False)
 
     def close(self):
@@ -150,6 +160,10 @@ class Tab:
         self.page.close()
         log = self.server.log.read_bytes()[self._log_start :].decode(errors="replace")
         return [*self.faults, *([log] if "Traceback" in log else [])]
+
+    def _await_first_drawing(self):
+        self.main.locator("h1, [data-testid=stAlert]").first.wait_for()
+        self.settle()
 
     def _check(self, request):
         if not request.url.startswith((self.server.address, "data:", "blob:")):

@@ -3,13 +3,13 @@ from playwright.sync_api import expect
 
 from ecf_core.runs.comparisons.store import own_folder, read_study, shipped_folder
 from ecf_core.runs.comparisons.tables import compared, summary
-from tests.browser.driver import HOSTILE
+from tests.browser.driver import CHART, HOSTILE
 
 JOB_WAIT_MS = 120_000
 
 
 def charts(tab):
-    return tab.main.locator(".js-plotly-plot")
+    return tab.main.locator(CHART)
 
 
 def test_the_shipped_results_fill_every_view(visit):

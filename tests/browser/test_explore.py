@@ -4,6 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 import ecf_core as ecf
+from tests.browser.driver import CHART
 
 
 @pytest.fixture
@@ -22,7 +23,7 @@ def test_search_filter_and_sort_the_cards_and_restore_them_from_the_link(visit, 
     tab.choose("Sort by", "Name")
     expected = sorted(records.clusters("jazz", tree=1)["name"], key=str.casefold)
     expect(cards).to_have_text(expected)
-    tab.page.reload()
+    tab.reload()
     expect(cards).to_have_text(expected)
     assert tab.download("clusters")["name"].tolist() == expected
     tab.fill("Search", "no such thing")
@@ -54,7 +55,7 @@ def test_a_new_name_shows_on_the_cluster_its_card_and_the_graph(visit, records):
     tab.go("?search=late")
     expect(tab.page.locator(".st-key-cards a")).to_have_text(["Late night"])
     tab.go("why?user=u1")
-    expect(tab.main.locator(".js-plotly-plot")).to_contain_text("Late night")
+    expect(tab.main.locator(CHART)).to_contain_text("Late night")
 
 
 def test_why_shows_the_served_list_and_a_graph_that_leads_to_the_cluster(visit, records):
@@ -65,7 +66,7 @@ def test_why_shows_the_served_list_and_a_graph_that_leads_to_the_cluster(visit, 
         expect(tab.page.locator(f".st-key-recommendation-{row.rank}")).to_contain_text(row.reason)
     third = tab.page.locator(".st-key-recommendation-3")
     tab.press("Show why", third)
-    tab.page.reload()
+    tab.reload()
     shown = re.search(r"score ([\d.]+)", third.locator(".annotation", has_text="score").text_content())[1]
     assert float(shown) == pytest.approx(listed["score"][2], rel=0.006)
     paths = records.explain("u12", listed["item"][2]).paths
@@ -113,7 +114,7 @@ def test_try_it_steers_beside_the_original(visit, records):
     tab.choose("Ignore a like", "Record 59")
     tab.choose("Exclude a tag", "calm")
     tab.choose("Require a tag", "opera")
-    tab.page.reload()
+    tab.reload()
     shows("steered", drop=["metal-19"], exclude_tags=["calm"], require_tags=["opera"])
     shows("original")
 

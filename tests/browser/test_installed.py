@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from ecf_core.runs.jobs import cancel_job
-from tests.browser.driver import serving
+from tests.browser.driver import CHART, serving
 
 COMMAND = os.environ.get("ECF_INSTALLED")
 pytestmark = pytest.mark.skipif(not COMMAND, reason="scripts/check-install runs this")
@@ -26,7 +26,7 @@ def test_it_has_its_theme_pages_and_results_and_retrains(installed, visit):
     for page in ("Why", "Try it", "Missing tags", "Audiences", "Data", "Compare"):
         tab.follow(page)
         expect(tab.main.locator("h1")).to_contain_text(page)
-    expect(tab.main.locator(".js-plotly-plot").first).to_contain_text("LightGCN")
+    expect(tab.main.locator(CHART).first).to_contain_text("LightGCN")
     tab.press("Retrain")
     train = tab.page.get_by_role("button", name="Train", exact=True)
     expect(train).to_have_css("background-color", "rgb(79, 70, 229)")

@@ -7,7 +7,7 @@ import ecf_core as ecf
 from ecf_core.runs.artifacts import shelf
 from ecf_core.runs.jobs import cancel_job, current_job
 from ecf_core.runs.tag_decisions import TagDecisions
-from tests.browser.driver import serving
+from tests.browser.driver import CHART, serving
 from tests.made_up import planted_tables
 
 LONG_WAIT_MS = 240_000
@@ -47,8 +47,8 @@ def test_a_job_outlives_other_clicks_and_a_reload_shows_in_a_second_tab_and_canc
     tab = visit()
     start_endless(tab)
     tab.fill("Search", "jazz")
-    tab.page.reload()
-    expect(job(tab).locator(".js-plotly-plot")).to_be_visible()
+    tab.reload()
+    expect(job(tab).locator(CHART)).to_be_visible()
     other = visit("why")
     other.press("Retrain")
     expect(other.page.get_by_role("button", name="Train", exact=True)).to_be_disabled()
@@ -134,4 +134,4 @@ def test_a_first_start_trains_the_demo_and_opens_real_films(first_start, visit):
     tab.fill("Search", "Toy Story")
     expect(tab.page.locator(".st-key-cards")).to_contain_text("Animation")
     tab.follow("Why")
-    expect(tab.main.locator(".js-plotly-plot")).to_contain_text("score")
+    expect(tab.main.locator(CHART)).to_contain_text("score")

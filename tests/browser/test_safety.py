@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 import ecf_core as ecf
-from tests.browser.driver import HOSTILE
+from tests.browser.driver import CHART, HOSTILE
 
 JOINER = "\u2060"
 ODD = quote(HOSTILE, safe="")
@@ -39,7 +39,7 @@ def test_users_text_shows_as_typed_on_every_page(visit):
 
 def test_users_text_shows_as_typed_in_figures(visit):
     tab = visit("why?run=odd")
-    expect(tab.main.locator(".js-plotly-plot")).to_contain_text("<b>$a$</b>")
+    expect(tab.main.locator(CHART)).to_contain_text("<b>$a$</b>")
     tab.go("?run=odd")
     tab.hover_point(tab.main.locator(".scatterlayer .point").last)
     expect(tab.page.locator(".hovertext")).to_contain_text("<b>$a$</b>")
