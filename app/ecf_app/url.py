@@ -5,6 +5,8 @@ from typing import Any
 
 import streamlit as st
 
+REMEMBERED_ADDRESSES = 20
+
 
 def get(name: str, default: str = "") -> str:
     return st.query_params.get(name, default)
@@ -25,13 +27,25 @@ def everything() -> dict[str, Any]:
     return {name: st.query_params.get_all(name) for name in st.query_params}
 
 
+def newest() -> dict[str, Any]:
+    """What a change builds on. A click made before the last one is answered brings an older address."""
+    trail, sent = st.session_state["trail"], everything()
+    return trail[-1] if sent in trail else sent
+
+
 def put(**values: Any) -> None:
     """One step in the browser's history. An empty value leaves the address."""
-    merged = everything() | values
-    st.query_params.from_dict({name: value for name, value in merged.items() if value not in (None, "", [])})
+    replace(newest() | values)
+
+
+def replace(values: dict[str, Any]) -> None:
+    st.query_params.from_dict({name: value for name, value in values.items() if value not in (None, "", [])})
+    st.session_state["trail"] = [*st.session_state["trail"], everything()][-REMEMBERED_ADDRESSES:]
 
 
 def begin_drawing() -> None:
+    if st.session_state.get("trail", [])[-1:] != [everything()]:  # a link or the Back button led here
+        st.session_state["trail"] = [everything()]
     st.session_state["drawn_before"], st.session_state["drawn"] = st.session_state.get("drawn", set()), set()
 
 

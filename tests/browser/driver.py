@@ -21,9 +21,33 @@ NO_OTHER_HOST = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 # Runs `ecf`, but as if torch were not installed: the app's own process must never need it.
 WITHOUT = "import sys; sys.modules.update(dict.fromkeys({})); from ecf_core.cli import main; sys.exit(main())"
 
+# The page calls its script idle until the server first answers, so the socket is watched too.
+WATCH_WIRE = """
+    window.wire = {asked: false, held: null};
+    window.WebSocket = class extends WebSocket {
+        constructor(...address) {
+            super(...address);
+            this.addEventListener("message", event => {
+                if (!wire.held) return void (wire.asked = false);
+                wire.held.push(event);
+                event.stopImmediatePropagation();
+            });
+            wire.release = () => {
+                const held = wire.held;
+                wire.held = null;
+                held.forEach(({data}) => this.dispatchEvent(new MessageEvent("message", {data})));
+            };
+        }
+        send(message) {
+            wire.asked = true;
+            super.send(message);
+        }
+    };
+"""
 # An expander grows for half a second after its script has ended, and a click on what moves can miss.
 AT_REST = """async () => {
-    const atRest = () => document.querySelector("[data-test-script-state=notRunning]")
+    const atRest = () => !wire.asked
+        && document.querySelector("[data-test-script-state=notRunning]")
         && !document.querySelector("[data-testid=stSkeleton]")
         && !document.getAnimations().some(animation => animation.effect?.target?.matches("details"));
     for (let calm = 0, tries = 0; calm < 8 && tries < 2000; tries++) {
@@ -84,6 +108,7 @@ class Tab:
         self.page.set_viewport_size({"width": width, "height": height})
         self.page.emulate_media(color_scheme=theme, reduced_motion="reduce")
         self.page.set_default_timeout(PATIENCE_MS)
+        self.page.add_init_script(WATCH_WIRE)
         self.page.on("pageerror", lambda error: self.faults.append(str(error)))
         self.page.on("request", self._check)
         self.main, self.sidebar = self.page.get_by_test_id("stMain"), self.page.get_by_test_id("stSidebar")
@@ -100,6 +125,16 @@ class Tab:
     def settle(self):
         """Waits until the page has drawn, and the script has stayed at rest, for a moment."""
         self.page.evaluate(AT_REST)
+
+    @contextmanager
+    def answers_held(self):
+        """Keeps answers from the page, as a busy machine would. Yields a wait for one with some text."""
+        self.page.evaluate("void (wire.held = [])")
+        yield lambda text: self.page.wait_for_function(
+            "text => wire.held.some(({data}) => new TextDecoder().decode(data).includes(text))", arg=text
+        )
+        self.page.evaluate("wire.release()")
+        self.settle()
 
     def press(self, name, within=None):
         (within or self.page).locator("button:visible, summary").filter(has_text=name).first.click()

@@ -137,3 +137,15 @@ def test_audiences_look_alikes_and_profiles(visit, records):
     tab.go("audiences?of=Tag&tag=soul")
     tab.follow("1. User")
     expect(tab.page).to_have_url(re.compile(f"why.*user={users[0]}"))
+
+
+def test_a_change_made_before_the_last_is_answered_keeps_both(visit, records):
+    tab = visit()
+    with tab.answers_held() as await_answer:
+        tab.main.locator(".st-key-url-search input").fill("jazz")
+        tab.page.keyboard.press("Enter")
+        await_answer("search=jazz")
+        tab.page.get_by_text("Near-twins").first.click()
+        await_answer("twins=True")
+    assert (tab.in_address("twins"), tab.page.url.count("search=jazz")) == ("True", 1)
+    assert set(tab.download("clusters")["name"]) == set(records.clusters("jazz")["name"])

@@ -20,13 +20,16 @@ PARAMETERS = ("steer", "drop", "require", "exclude")
 def steering_controls(run: Run, query: Query) -> Steering:
     """`query` is the unsteered one. The tastes on offer are those that carry its list."""
     known = {f"{cluster}={level}" for cluster in range(run.forest.n_clusters) for level in LEVELS}
-    levels = {
-        int(cluster): level for cluster, level in (value.split("=") for value in url.some("steer", known))
-    }
+
+    def current_levels() -> dict[int, str]:
+        pairs = (value.split("=") for value in url.newest().get("steer", []) if value in known)
+        return {int(cluster): level for cluster, level in pairs}
 
     def set_level(cluster: int, level: str) -> None:
-        url.put(steer=[f"{c}={now}" for c, now in (levels | {cluster: level}).items() if now != UNCHANGED])
+        changed = current_levels() | {cluster: level}
+        url.put(steer=[f"{c}={now}" for c, now in changed.items() if now != UNCHANGED])
 
+    levels = current_levels()
     offered = driving_tastes(query, 20)["cluster"].tolist()[:SHOWN_TASTES]
     with st.grid(3, min_column_width=205, vertical_alignment="bottom", key="tastes"):
         for cluster in dict.fromkeys([*offered, *levels]):

@@ -11,7 +11,7 @@ from ecf_core.runs.artifacts import artifacts_folder, shelf
 
 def switch_run(name: str) -> None:
     """Ids and cluster numbers belong to one run, so the rest of the address goes."""
-    st.query_params.from_dict({"run": name})
+    url.replace({"run": name})
 
 
 def pick_run() -> None:
