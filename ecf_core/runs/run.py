@@ -172,9 +172,8 @@ class Run(Model):
         self, item: Id | None = None, *, tag: str | None = None, min_confidence: float = 0
     ) -> pd.DataFrame:
         """Undecided suggestions with their evidence, surest first."""
-        return described(
-            self, open_suggestions(self.tag_decisions, self.suggest_tags(), item, tag, min_confidence)
-        )
+        suggestions, decided = self.suggest_tags(), self.tag_decisions.table()
+        return described(self, open_suggestions(self.data, suggestions, decided, item, tag, min_confidence))
 
     @property
     def tag_decisions(self) -> TagDecisions:

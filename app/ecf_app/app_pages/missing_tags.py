@@ -55,4 +55,4 @@ with st.grid(3, min_column_width=140):
     tag = tag_choices(run).pick_one("Tag", "tag", clears=["page"], placeholder="Any")
     item = item_choices(run).pick_one("Item", "item", clears=["page"], placeholder="Any")
 show_trial(suggestions.trial.iloc[LEVELS.index(least)])
-show_suggestions(run, open_suggestions(run.tag_decisions, suggestions, item, tag, least / 100))
+show_suggestions(run, open_suggestions(run.data, suggestions, decided, item, tag, least / 100))
