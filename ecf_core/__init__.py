@@ -6,28 +6,28 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from ecf_core.data.dataset import Dataset
     from ecf_core.data.named import load_dataset
-    from ecf_core.data.read import read_dataset
+    from ecf_core.data.reading.read import read_dataset
     from ecf_core.errors import EcfError
+    from ecf_core.fitting import train
+    from ecf_core.model.explain import Explanation
+    from ecf_core.model.steering import Steering
     from ecf_core.progress import Progress
-    from ecf_core.runs.run import Run, load
-    from ecf_core.runs.train import train
-    from ecf_core.serving.explain import Explanation
-    from ecf_core.serving.steering import Steering
+    from ecf_core.run import Run, load
     from ecf_core.settings import Settings
 
 # Each is imported on first use, so that `ecf --help` does not wait for pandas.
 _HOMES = {
     "Dataset": "data.dataset",
     "EcfError": "errors",
-    "Explanation": "serving.explain",
+    "Explanation": "model.explain",
     "Progress": "progress",
-    "Run": "runs.run",
+    "Run": "run",
     "Settings": "settings",
-    "Steering": "serving.steering",
-    "load": "runs.run",
+    "Steering": "model.steering",
+    "load": "run",
     "load_dataset": "data.named",
-    "read_dataset": "data.read",
-    "train": "runs.train",
+    "read_dataset": "data.reading.read",
+    "train": "fitting",
 }
 __all__ = [
     "Dataset",

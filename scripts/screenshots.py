@@ -4,7 +4,7 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from ecf_core.runs.artifacts import artifacts_folder
+from ecf_core.store.artifacts import artifacts_folder
 from tests.browser.driver import Tab, launch, serving
 
 PICTURES = {"why": "why", "clusters": ""}

@@ -30,7 +30,7 @@ def run(planted):
 
 @pytest.fixture
 def saved(run, artifacts):
-    replace(run).save(artifacts / "records")
+    replace(run, model=replace(run.model)).save(artifacts / "records")
     return ecf.load(artifacts / "records")
 
 

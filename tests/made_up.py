@@ -5,9 +5,9 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 import ecf_core as ecf
-from ecf_core.serving.atlas import chart_clusters
-from ecf_core.serving.forest import Forest
-from ecf_core.serving.model import Model
+from ecf_core.model.forest import Forest
+from ecf_core.model.model import Model
+from ecf_core.training.atlas import chart_clusters
 
 STYLES = ["jazz", "folk", "metal", "soul", "techno", "opera"]
 MOODS = ["calm", "loud", "sad", "happy"]

@@ -5,12 +5,13 @@ from pathlib import Path
 import streamlit as st
 
 from ecf_app import escape, url
-from ecf_app.parts.links import link
-from ecf_app.parts.welcome import has_demo, show_welcome
 from ecf_app.session import NoRunError
-from ecf_app.sidebar.job_status import is_busy, show_job
+from ecf_app.sidebar.job_status import show_job
 from ecf_app.sidebar.retrain import show_retrain
 from ecf_app.sidebar.run_picker import pick_run
+from ecf_app.widgets.jobs import is_busy
+from ecf_app.widgets.links import link
+from ecf_app.widgets.welcome import has_demo, show_welcome
 from ecf_core.errors import EcfError, one_line
 
 # A file of our own, because a named icon would be fetched from the internet.

@@ -6,8 +6,8 @@ from threading import Thread
 
 import streamlit as st
 
-from ecf_core.runs.cluster_names import read_names
-from ecf_core.runs.run import Run, load
+from ecf_core.run import Run, load
+from ecf_core.store.cluster_names import read_names
 
 RUNS_IN_MEMORY = 3
 
@@ -26,13 +26,13 @@ def _cached_run(folder: Path, created: datetime) -> Run:
 
 def _prepare_audiences(run: Run) -> None:
     """With a million users this takes a second or two, which nobody should spend waiting on a click."""
-    _ = run.user_moments, run.user_totals, run.mean_user_weights, run.data.popularity
+    _ = run.model.user_moments, run.model.user_totals, run.model.mean_user_weights, run.data.popularity
     run.data.user_number(run.data.users[0])  # builds the index of ids
 
 
 def open_run(folder: Path, created: datetime) -> Run:
     run = _cached_run(folder, created)
-    run.given_names = read_names(folder)
+    run.model.given_names = read_names(folder)
     return run
 
 

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from ecf_core.errors import EcfError
+from ecf_core.model.ranking import Scorer
 from ecf_core.progress import OnProgress, silent
-from ecf_core.serving.ranking import Scorer
 from ecf_core.training.early_stopping import Judge, validation_judge
 
 Values = dict[str, Any]  # hyperparameters by name

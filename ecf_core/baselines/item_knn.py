@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from ecf_core.arrays import strongest_links
 from ecf_core.baselines.interface import Baseline, Ladder, Problem, Recommender
 from ecf_core.evaluation.neighbours import cosine
-from ecf_core.serving.nearest import strongest_links
 
 
 def fit(problem: Problem, neighbours: int, shrinkage: float) -> Recommender:

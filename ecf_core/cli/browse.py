@@ -29,7 +29,7 @@ def clusters(
 
 def runs(format: FormatOption = None) -> None:
     """List the saved runs, newest first."""
-    from ecf_core.runs.artifacts import shelf
+    from ecf_core.store.artifacts import shelf
 
     saved = shelf()
     for fault in saved.faults.values():

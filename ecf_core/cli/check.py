@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING
 
 from ecf_core.cli.options import FormatOption, with_source
 from ecf_core.cli.output import print_json, print_table, printable
-from ecf_core.data.options import flag
+from ecf_core.data.reading.options import flag
 
 if TYPE_CHECKING:
-    from ecf_core.runs.tasks import Source
+    from ecf_core.jobs.tasks import Source
 
 
 @with_source

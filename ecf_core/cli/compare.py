@@ -8,11 +8,11 @@ from typer import Option
 from ecf_core.cli.options import Assignments, FormatOption, id_list, key_values, with_source
 from ecf_core.cli.output import Format, print_table, progress_bar, say
 from ecf_core.errors import EcfError
+from ecf_core.experiments.plan import MODELS, QUICK_MODELS, READY_SWEEPS, Value, ready_sweep
 from ecf_core.progress import Progress
-from ecf_core.runs.comparisons.plan import MODELS, QUICK_MODELS, READY_SWEEPS, Value, ready_sweep
 
 if TYPE_CHECKING:
-    from ecf_core.runs.tasks import Compare, Source, Sweep
+    from ecf_core.jobs.tasks import Compare, Source, Sweep
 
 Seeds = Annotated[int, Option(metavar="N", help="Train everything this many times.")]
 Device = Annotated[str | None, Option(metavar="auto|cpu|cuda", help="Where to train.")]
@@ -31,7 +31,7 @@ def compare(
     format: FormatOption = "table",
 ) -> None:
     """Tune, train and measure models on one split. Run it again to resume."""
-    from ecf_core.runs.tasks import Compare
+    from ecf_core.jobs.tasks import Compare
 
     chosen = list(MODELS) if models == "all" else id_list([models]) or []
     _report(Compare(source=source, models=chosen, seeds=seeds, changes=_changes(assignments, device)), format)
@@ -54,7 +54,7 @@ def sweep(
     format: FormatOption = "table",
 ) -> None:
     """Measure one recipe over a grid of settings. Run it again to resume."""
-    from ecf_core.runs.tasks import Sweep
+    from ecf_core.jobs.tasks import Sweep
 
     if not (grid or ready):
         raise EcfError("Say what to vary, such as --grid top_m=3,6,12 or --ready m-n.")
@@ -72,8 +72,8 @@ def _changes(assignments: list[str] | None, device: str | None) -> dict[str, Val
 
 
 def _report(task: "Compare | Sweep", format: Format | None) -> None:
-    from ecf_core.runs.comparisons.store import own_path
-    from ecf_core.runs.comparisons.tables import plan_table
+    from ecf_core.experiments.study_files import own_path
+    from ecf_core.experiments.tables import plan_table
 
     with progress_bar() as on_progress:
 

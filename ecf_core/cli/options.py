@@ -11,13 +11,13 @@ from typer import Argument, Option
 
 from ecf_core.cli.output import Format
 from ecf_core.data.named import DATASETS
-from ecf_core.data.options import ReadOptions, flag
+from ecf_core.data.reading.options import ReadOptions, flag
 from ecf_core.errors import EcfError
 
 if TYPE_CHECKING:
-    from ecf_core.runs.run import Run
-    from ecf_core.runs.tasks import Source
-    from ecf_core.serving.steering import Steering
+    from ecf_core.jobs.tasks import Source
+    from ecf_core.model.steering import Steering
+    from ecf_core.run import Run
 
 Command = Callable[..., Any]
 RunName = Annotated[
@@ -33,8 +33,8 @@ Assignments = Annotated[
 
 
 def open_run(name: str | None) -> "Run":
-    from ecf_core.runs.artifacts import find_run
-    from ecf_core.runs.run import load
+    from ecf_core.run import load
+    from ecf_core.store.artifacts import find_run
 
     return load(name if name and Path(name).name != name else find_run(name))
 
@@ -106,7 +106,7 @@ def _source(
     folder: Annotated[Path | None, Option(metavar="DIR", help="Your copy of the named data set.")] = None,
     from_run: Annotated[str | None, Option(metavar="NAME", help="Use the data inside this run.")] = None,
 ) -> "Source":
-    from ecf_core.runs.tasks import Source
+    from ecf_core.jobs.tasks import Source
 
     return Source(
         dataset=dataset, interactions=interactions, items=items, folder=folder, run=from_run, options=options
@@ -128,7 +128,7 @@ def _steering(
     allow: Annotated[list[str] | None, Option(metavar="ID,ID", help="List only these items.")] = None,
     deny: Annotated[list[str] | None, Option(metavar="ID,ID", help="Never list these items.")] = None,
 ) -> "Steering":
-    from ecf_core.serving.steering import Steering
+    from ecf_core.model.steering import Steering
 
     assignments = key_values(steer)
     try:

@@ -18,7 +18,7 @@ from ecf_core.cli.options import (
 from ecf_core.cli.output import chosen, print_json, print_table, printable
 
 if TYPE_CHECKING:
-    from ecf_core.serving.steering import Steering
+    from ecf_core.model.steering import Steering
 
 
 @with_steering

@@ -10,7 +10,7 @@ from ecf_core.progress import silent
 from ecf_core.settings import Settings, as_typed
 
 if TYPE_CHECKING:
-    from ecf_core.runs.tasks import Source
+    from ecf_core.jobs.tasks import Source
 
 
 @with_source
@@ -26,8 +26,8 @@ def train(
     format: FormatOption = None,
 ) -> None:
     """Train a forest, save it as a run, and print its held-out accuracy."""
-    from ecf_core.runs.shared_training import is_leader
-    from ecf_core.runs.tasks import Train
+    from ecf_core.jobs.tasks import Train
+    from ecf_core.training.torchrun import is_leader
 
     flags = {"recipe": recipe, "device": device, "test_share": 0 if no_test else None}
     settings = Settings(

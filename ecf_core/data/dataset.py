@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from ecf_core.data.report import Report
@@ -25,45 +25,6 @@ def id_text(value: object) -> str:
     if isinstance(value, float | np.floating) and value.is_integer() and -EXACT_BELOW < value < EXACT_BELOW:
         return f"{value:.0f}"
     return str(value).strip()
-
-
-def indicator(rows: ArrayLike, columns: ArrayLike, shape: tuple[int, int]) -> csr_array:
-    """A 0/1 array with sorted indices, in which a repeated pair counts once."""
-    marks = csr_array((np.ones(np.shape(rows), bool), (rows, columns)), shape=shape)
-    if max(marks.nnz, *shape) < 2**31:  # SciPy keeps the width of the numbers it was given
-        marks.indptr, marks.indices = (
-            marks.indptr.astype(np.int32),
-            marks.indices.astype(np.int32, copy=False),
-        )
-    return marks.astype(np.float32)
-
-
-def positive_part(values: NDArray[np.float32]) -> csr_array:
-    """Several times quicker than `csr_array(values)`, which searches floats in two dimensions."""
-    height, width = values.shape
-    places = np.flatnonzero(values > 0).astype(np.int32)
-    starts = np.searchsorted(places, np.arange(height + 1) * width).astype(np.int32)
-    return csr_array((values.ravel()[places], places % width, starts), values.shape)
-
-
-def unit_rows(array: csr_array) -> csr_array:
-    """Each row scaled to length 1; an empty row stays empty."""
-    return csr_array(array.multiply(1 / np.sqrt(np.maximum(array.power(2).sum(axis=1), 1e-30))[:, None]))
-
-
-def row_entries(array: csr_array, row: int | np.integer) -> NDArray[np.integer]:
-    """The columns stored in one row."""
-    return array.indices[array.indptr[row] : array.indptr[row + 1]]
-
-
-def column_entries(array: csr_array, column: int) -> NDArray[np.intp]:
-    """The rows that store one column. Several times quicker than slicing it out."""
-    return np.searchsorted(array.indptr, np.flatnonzero(array.indices == column), "right") - 1
-
-
-def row_values(array: csr_array, row: int | np.integer) -> NDArray[np.floating]:
-    """The values stored in one row, in step with `row_entries`."""
-    return array.data[array.indptr[row] : array.indptr[row + 1]]
 
 
 @dataclass(frozen=True, eq=False, repr=False)

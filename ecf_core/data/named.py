@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ecf_core.data.options import ReadOptions
+from ecf_core.data.reading.options import ReadOptions
 from ecf_core.errors import EcfError
 
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ DATASETS = {
 
 def load_dataset(name: str, folder: str | os.PathLike[str] | None = None, **options: Any) -> "Dataset":
     """Reads a named data set from `folder`, or downloads it. `options` override its usual preparation."""
-    from ecf_core.data.read import read_dataset
+    from ecf_core.data.reading.read import read_dataset
 
     if name not in DATASETS:
         raise EcfError(f"Unknown data set {name!r}. Choose from {', '.join(DATASETS)}.")

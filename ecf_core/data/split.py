@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from ecf_core.data.dataset import indicator
+from ecf_core.arrays import indicator
 
 # Enough for tight error bars. There is no refit, so every further row would be lost to training.
 MOST_TESTED_USERS = 10_000

@@ -5,8 +5,9 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from ecf_core.serving.forest import Forest
-from ecf_core.serving.ranking import Scorer, best_first, popularity_keys, top_lists
+from ecf_core.arrays import best_first
+from ecf_core.model.forest import Forest
+from ecf_core.model.ranking import Scorer, popularity_keys, top_lists
 
 CUTOFFS = (5, 10, 20)
 LIST_LENGTH = max(CUTOFFS)

@@ -4,12 +4,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from ecf_core.data.dataset import indicator
+from ecf_core.arrays import best_first, in_batches, indicator, strongest_links
 from ecf_core.evaluation.neighbours import cosine, neighbour_scorer, rule_scorer
 from ecf_core.evaluation.rival_clusters import k_means
-from ecf_core.serving.forest import Forest
-from ecf_core.serving.nearest import strongest_links
-from ecf_core.serving.ranking import Scorer, best_first, in_batches, rule_out
+from ecf_core.model.forest import Forest
+from ecf_core.model.ranking import Scorer, rule_out
 
 MOST_USERS = 1000
 LIST_LENGTH = 10

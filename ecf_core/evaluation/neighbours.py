@@ -4,9 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from ecf_core.data.dataset import row_entries
-from ecf_core.serving.nearest import Strength, strongest_links
-from ecf_core.serving.ranking import Scorer
+from ecf_core.arrays import Strength, row_entries, strongest_links
+from ecf_core.model.ranking import Scorer
 
 NEIGHBOURS = 100
 # A rule that fewer people bear out is often certain, and only by chance.

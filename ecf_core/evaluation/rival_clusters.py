@@ -9,9 +9,8 @@ from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import normalize
 
-from ecf_core.data.dataset import row_entries
+from ecf_core.arrays import best_first, row_entries
 from ecf_core.evaluation.clusters import Clustering, Marks
-from ecf_core.serving.ranking import best_first
 
 LABEL_LENGTH = 4
 

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from torch import Tensor
 
-from ecf_core.serving.forest import Forest, count_cores
-from ecf_core.serving.ranking import in_batches
+from ecf_core.arrays import in_batches
+from ecf_core.model.forest import Forest, count_cores
 from ecf_core.training.devices import memory_advice
 from ecf_core.training.sparse import FixedMatrix, Pattern
 

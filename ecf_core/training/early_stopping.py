@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from torch import Tensor, nn
 
+from ecf_core.arrays import in_batches
+from ecf_core.model.ranking import Scorer, rule_out
 from ecf_core.progress import OnProgress, Progress
-from ecf_core.serving.ranking import Scorer, in_batches, rule_out
 
 # Validating after every epoch must cost less than the epoch.
 MOST_VALIDATED_USERS = 2000

@@ -8,15 +8,15 @@ from scipy.sparse import csr_array
 from ecf_core.data.dataset import Dataset
 from ecf_core.data.split import hold_out
 from ecf_core.errors import EcfError
+from ecf_core.model.forest import Forest
 from ecf_core.progress import OnProgress, Progress, silent
-from ecf_core.serving.forest import Forest
 from ecf_core.settings import Settings
 from ecf_core.training import ranks
 from ecf_core.training.device_forest import DeviceForest
 from ecf_core.training.devices import choose_device, memory_advice
-from ecf_core.training.joint import fit_joint
-from ecf_core.training.new_items import place_by_tags
-from ecf_core.training.paper import fit_paper
+from ecf_core.training.joint.fit import fit_joint
+from ecf_core.training.joint.new_items import place_by_tags
+from ecf_core.training.paper.fit import fit_paper
 
 VALIDATION_SHARE = 0.1
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ecf_core.serving.forest import UserRule
+from ecf_core.model.forest import UserRule
 
 
 class Fitted(NamedTuple):

@@ -9,12 +9,16 @@ import ecf_core as ecf
 from ecf_core.cli.options import with_source
 from ecf_core.evaluation.accuracy import accuracy_by_user, forest_scorer
 from ecf_core.evaluation.explanations import Panel
-from ecf_core.runs.comparisons.bench import Bench
-from ecf_core.runs.comparisons.plan import plan_comparison
-from ecf_core.runs.tasks import Source
-from ecf_core.serving.forest import Forest
-from ecf_core.training import joint, joint_defaults, joint_losses, joint_network, labels
+from ecf_core.experiments.bench import Bench
+from ecf_core.experiments.plan import plan_comparison
+from ecf_core.jobs.tasks import Source
+from ecf_core.model.forest import Forest
+from ecf_core.training import labels
 from ecf_core.training.fit import fit_forest
+from ecf_core.training.joint import defaults as joint_defaults
+from ecf_core.training.joint import fit as joint
+from ecf_core.training.joint import losses as joint_losses
+from ecf_core.training.joint import network as joint_network
 
 # Settings, and constants that are not settings.
 VARIANTS = {

@@ -15,7 +15,7 @@ Address = dict[str, str | list[str]]
 
 def interactions(name: str | None) -> tuple[str, dict[str, list[Address]]]:
     import ecf_core as ecf
-    from ecf_core.runs.artifacts import find_run
+    from ecf_core.store.artifacts import find_run
 
     run = ecf.load(find_run(name))
     busiest = run.data.users[run.data.likes.sum(axis=1).argmax()]

@@ -7,10 +7,10 @@ import pandas as pd
 from ecf_core.baselines import baseline as named_baseline
 from ecf_core.cli.options import Assignments, key_values, with_source
 from ecf_core.evaluation.accuracy import accuracy_by_user
+from ecf_core.experiments.bench import Bench
+from ecf_core.experiments.plan import plan_comparison
+from ecf_core.jobs.tasks import Source
 from ecf_core.progress import silent
-from ecf_core.runs.comparisons.bench import Bench
-from ecf_core.runs.comparisons.plan import plan_comparison
-from ecf_core.runs.tasks import Source
 
 
 @with_source

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 import ecf_core as ecf
 from ecf_core.cli.options import with_source
-from ecf_core.runs.tasks import Source
+from ecf_core.jobs.tasks import Source
 from scripts.benchmark.generated import write_files
 from scripts.benchmark.scale import SHAPES
 from scripts.benchmark.timing import seconds_of

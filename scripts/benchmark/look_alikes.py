@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 
 import ecf_core as ecf
 from ecf_core.cli.options import with_source
-from ecf_core.runs.tasks import Source
+from ecf_core.jobs.tasks import Source
 
 TESTED_ITEMS = 50
 FEWEST_FANS = 20

@@ -6,14 +6,14 @@ import numpy as np
 from scipy.sparse import csr_array
 
 import ecf_core as ecf
+from ecf_core.arrays import indicator, row_entries, unit_rows
 from ecf_core.baselines import ease
 from ecf_core.baselines.interface import Problem
 from ecf_core.cli.options import with_source
-from ecf_core.data.dataset import indicator, row_entries, unit_rows
 from ecf_core.data.split import hold_out
 from ecf_core.evaluation.accuracy import accuracy_by_user, forest_scorer
-from ecf_core.runs.tasks import Source
-from ecf_core.serving.ranking import Scorer
+from ecf_core.jobs.tasks import Source
+from ecf_core.model.ranking import Scorer
 from ecf_core.training.fit import fit_forest
 
 NEW_SHARE = 0.15

@@ -8,7 +8,7 @@ from torch.nn.functional import logsigmoid, normalize
 
 import ecf_core as ecf
 from ecf_core.cli.options import with_source
-from ecf_core.runs.tasks import Source
+from ecf_core.jobs.tasks import Source
 from ecf_core.training.fit import fit_forest
 from ecf_core.training.triples import TripleBatches
 

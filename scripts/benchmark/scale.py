@@ -3,8 +3,8 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ecf_core.runs.artifacts import artifacts_folder
-from ecf_core.runs.manifest import read_manifest
+from ecf_core.store.artifacts import artifacts_folder
+from ecf_core.store.manifest import read_manifest
 from scripts.benchmark import als
 from scripts.benchmark.generated import Shape, write_files
 from scripts.benchmark.timing import ecf, python

@@ -8,7 +8,7 @@ import pandas as pd
 
 import ecf_core
 from ecf_core.cli.options import with_source
-from ecf_core.runs.tasks import Source
+from ecf_core.jobs.tasks import Source
 from scripts.benchmark import als
 from scripts.benchmark.timing import ecf, python, seconds_of
 

@@ -7,11 +7,11 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 import ecf_core as ecf
+from ecf_core.arrays import unit_rows
 from ecf_core.cli.options import with_source
-from ecf_core.data.dataset import unit_rows
-from ecf_core.runs.tasks import Source
-from ecf_core.tagging.blend import hide_tags, rank_missing_tags
-from ecf_core.tagging.signals import neighbours
+from ecf_core.jobs.tasks import Source
+from ecf_core.tags.blend import hide_tags, rank_missing_tags
+from ecf_core.tags.signals import neighbours
 
 
 def one_seed(whole: ecf.Dataset, seed: int) -> dict[str, float]:

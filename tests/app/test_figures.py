@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from ecf_app.figures.bars import tag_share_bars
 from ecf_app.figures.cluster_map import cluster_map
 from ecf_app.figures.why_graph import explanation_network, why_graph
-from ecf_core.serving.browse import tag_shares
-from ecf_core.serving.explain import explain
-from ecf_core.serving.query import make_query
+from ecf_core.model.browse import tag_shares
+from ecf_core.model.explain import explain
+from ecf_core.model.query import make_query
 
 
 @given(st.integers(0, 239), st.integers(0, 9))

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import ecf_core as ecf
-from ecf_core.runs.jobs import cancel_job
+from ecf_core.jobs.runner import cancel_job
 from tests.browser.driver import HOSTILE, PATIENCE_MS, Tab, find_chromium, launch, serving
 from tests.made_up import QUICK, planted_tables
 

@@ -1,8 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from ecf_core.runs.comparisons.store import own_folder, read_study, shipped_folder
-from ecf_core.runs.comparisons.tables import compared, summary
+from ecf_core.experiments.study_files import own_folder, read_study, shipped_folder
+from ecf_core.experiments.tables import compared, summary
 from tests.browser.driver import CHART, HOSTILE
 
 JOB_WAIT_MS = 120_000

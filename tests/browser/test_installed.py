@@ -5,7 +5,7 @@ import os
 import pytest
 from playwright.sync_api import expect
 
-from ecf_core.runs.jobs import cancel_job
+from ecf_core.jobs.runner import cancel_job
 from tests.browser.driver import CHART, serving
 
 COMMAND = os.environ.get("ECF_INSTALLED")

@@ -4,9 +4,9 @@ import pytest
 from playwright.sync_api import expect
 
 import ecf_core as ecf
-from ecf_core.runs.artifacts import shelf
-from ecf_core.runs.jobs import cancel_job, current_job
-from ecf_core.runs.tag_decisions import TagDecisions
+from ecf_core.jobs.runner import cancel_job, current_job
+from ecf_core.store.artifacts import shelf
+from ecf_core.tags.decisions import TagDecisions
 from tests.browser.driver import CHART, serving
 from tests.made_up import planted_tables
 

@@ -9,8 +9,8 @@ import pytest
 
 import ecf_core as ecf
 from ecf_core.cli import main
-from ecf_core.runs.artifacts import shelf
-from ecf_core.training.joint_network import JointNetwork
+from ecf_core.store.artifacts import shelf
+from ecf_core.training.joint.network import JointNetwork
 from tests.made_up import planted_tables
 
 SMALL = ["--set", "trees=2", "--set", "clusters=8", "--set", "epochs=2"]

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from ecf_core.data import limits
+from ecf_core.data.reading import limits
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs caps on memory and processor time")
 CAPPED = (

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from ecf_core.data.read import read_dataset
+from ecf_core.data.reading.read import read_dataset
 from ecf_core.errors import EcfError
 
 PAIRS = "user,item\nu1,a\nu2,b\n"

@@ -5,8 +5,8 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from ecf_core.data import limits
-from ecf_core.data.read import preview, read_dataset
+from ecf_core.data.reading import limits
+from ecf_core.data.reading.read import preview, read_dataset
 from tests.data.reading_helpers import ITEMS, PAIRS, notes, pairs, problem_lines, read, refusal, tags, write
 
 BOTH = [("u1", "a"), ("u2", "b")]

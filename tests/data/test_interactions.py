@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from ecf_core.data.options import ReadOptions
-from ecf_core.data.read import read_dataset
+from ecf_core.data.reading.options import ReadOptions
+from ecf_core.data.reading.read import read_dataset
 from ecf_core.errors import EcfError
 from tests.data.reading_helpers import ITEMS, PAIRS, notes, pairs, problem_lines, read, refusal
 

@@ -5,7 +5,7 @@ import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ecf_core.data.read import read_dataset
+from ecf_core.data.reading.read import read_dataset
 from ecf_core.errors import EcfError
 from tests.data.reading_helpers import pairs, read, tags
 

@@ -11,7 +11,7 @@ from ecf_core.settings import Settings
 from ecf_core.training.backbones import Embeddings, normalised_graph
 from ecf_core.training.labels import Labeller
 from ecf_core.training.losses import bpr, dependence, tag_spread
-from ecf_core.training.paper_tree import Batch, Shared, Tree, affiliations, top_mask
+from ecf_core.training.paper.tree import Batch, Shared, Tree, affiliations, top_mask
 from ecf_core.training.sparse import FixedMatrix
 from ecf_core.training.triples import Triples
 

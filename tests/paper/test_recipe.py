@@ -47,7 +47,7 @@ def test_it_finds_planted_tastes(planted, backbone):
 
 def test_each_tree_gives_every_item_m_clusters_and_every_user_n(paper_run):
     items = paper_run.forest.item_weights.toarray().reshape(-1, 3, 12)
-    users = paper_run.all_user_weights.toarray().reshape(-1, 3, 12)
+    users = paper_run.model.all_user_weights.toarray().reshape(-1, 3, 12)
     assert ((items > 0).sum(-1) == 4).all()
     assert ((users > 0).sum(-1) <= 4).all()
     assert 0.268 < items[items > 0].min() < items.max() < 0.732  # the sigmoid of a cosine

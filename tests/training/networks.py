@@ -1,11 +1,11 @@
 import pytest
 import torch
 
-from ecf_core.training.joint_network import JointNetwork
-from ecf_core.training.joint_start import start_forest
+from ecf_core.training.joint.network import JointNetwork
+from ecf_core.training.joint.spectral import spectral_vectors
+from ecf_core.training.joint.start import start_forest
 from ecf_core.training.labels import Labeller
 from ecf_core.training.sparse import Pattern
-from ecf_core.training.spectral import spectral_vectors
 from tests.made_up import QUICK
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")

@@ -7,8 +7,8 @@ import torch
 
 import ecf_core as ecf
 from ecf_core.data.split import hold_out
+from ecf_core.fitting import Fit, finish
 from ecf_core.progress import silent
-from ecf_core.runs.train import Fit, finish
 from ecf_core.training import device_forest
 from ecf_core.training.device_forest import DeviceForest
 from tests.made_up import QUICK

@@ -6,9 +6,9 @@ import sys
 import torch
 
 import ecf_core as ecf
-from ecf_core.training.adam import Adam
-from ecf_core.training.batches import Batch, hide
-from ecf_core.training.joint_network import PACES
+from ecf_core.training.joint.adam import Adam
+from ecf_core.training.joint.batches import Batch, hide
+from ecf_core.training.joint.network import PACES
 from ecf_core.training.sparse import Pattern
 from tests.made_up import QUICK
 from tests.training.networks import needs_gpu, started_network

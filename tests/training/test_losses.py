@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
-from ecf_core.training.batches import hide
-from ecf_core.training.joint_losses import FLOOR, LENGTH_DISCOUNT, Picks, effective_sizes, smallness
+from ecf_core.training.joint.batches import hide
+from ecf_core.training.joint.losses import FLOOR, LENGTH_DISCOUNT, Picks, effective_sizes, smallness
 from ecf_core.training.sparse import Pattern
 from tests.made_up import QUICK
 from tests.training.networks import started_network

@@ -8,8 +8,8 @@ from scipy.sparse import csr_array
 from torch.utils._python_dispatch import TorchDispatchMode
 
 import ecf_core as ecf
-from ecf_core.serving.forest import Forest
-from ecf_core.training.joint_network import JointNetwork
+from ecf_core.model.forest import Forest
+from ecf_core.training.joint.network import JointNetwork
 from tests.made_up import QUICK, STYLES, dataset, planted_tables
 from tests.training.networks import started_network
 
@@ -52,7 +52,7 @@ def test_training_and_serving_compute_the_same_user_weights(planted):
 
 
 def test_weights_are_sparse_and_never_negative(run):
-    items, users = run.forest.item_weights.toarray(), run.all_user_weights.toarray()
+    items, users = run.forest.item_weights.toarray(), run.model.all_user_weights.toarray()
     for weights, most in ((items, QUICK.top_m), (users, QUICK.top_n)):
         assert weights.min() == 0
         assert (weights.reshape(len(weights), QUICK.trees, -1) > 0).sum(-1).max() <= most

@@ -5,13 +5,13 @@ import streamlit as st
 from streamlit import column_config
 
 from ecf_app import url
-from ecf_app.parts import text
-from ecf_app.parts.links import link
-from ecf_app.parts.pickers import cluster_choices, item_choices, tag_choices, user_choices
-from ecf_app.parts.profile import show_profile
-from ecf_app.parts.tables import bar, download, page_of, show_table, turn_pages
 from ecf_app.session import current_run
-from ecf_core.serving.audiences import fans_of
+from ecf_app.widgets import text
+from ecf_app.widgets.links import link
+from ecf_app.widgets.pickers import cluster_choices, item_choices, tag_choices, user_choices
+from ecf_app.widgets.profile import show_profile
+from ecf_app.widgets.tables import bar, download, page_of, show_table, turn_pages
+from ecf_core.model.audiences import fans_of
 
 VIEWS = ["Audience", "Look-alikes", "Profiles"]
 KINDS = ["Cluster", "Tag", "Item"]
@@ -70,7 +70,7 @@ elif view == "Look-alikes":
         size = pick_size()
     with st.expander("Paste a list of user ids", type="compact"):
         pasted = st.text_area("One id on each line", key="pasted-seeds")
-    seeds = [*seeds, *filter(str.strip, pasted.splitlines()), *(fans_of(run, item) if item else [])]
+    seeds = [*seeds, *filter(str.strip, pasted.splitlines()), *(fans_of(run.model, item) if item else [])]
     if not seeds:
         st.info("Pick a few users, or the fans of an item, to find others like them.")
         st.stop()

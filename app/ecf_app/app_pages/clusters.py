@@ -4,12 +4,12 @@ import streamlit as st
 
 from ecf_app import url
 from ecf_app.figures.cluster_map import cluster_map
-from ecf_app.parts import text
-from ecf_app.parts.charts import show_clickable_chart
-from ecf_app.parts.links import link
-from ecf_app.parts.tables import download, page_of, turn_pages
 from ecf_app.session import current_run
-from ecf_core.serving.browse import find_items, varied
+from ecf_app.widgets import text
+from ecf_app.widgets.charts import show_clickable_chart
+from ecf_app.widgets.links import link
+from ecf_app.widgets.tables import download, page_of, turn_pages
+from ecf_core.model.browse import find_items, varied
 
 CARDS = 12
 ORDERS = {
@@ -48,7 +48,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         **url.tied("twins", twins, ["page"]),
     )
 
-if search.strip() and len(items := find_items(run, search, 4)):
+if search.strip() and len(items := find_items(run.model, search, 4)):
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption("Items:", width="content")
         for row in items.itertuples():

@@ -9,7 +9,7 @@ from ecf_app.compare.published import show_published
 from ecf_app.compare.studies import pick_study, show_commands
 from ecf_app.compare.sweeps import show_sweeps
 from ecf_app.compare.two_runs import show_two_runs
-from ecf_app.parts import text
+from ecf_app.widgets import text
 
 STUDY_VIEWS = {
     "Accuracy": results.show_accuracy,

@@ -2,18 +2,18 @@
 
 import streamlit as st
 
-from ecf_app.parts import text
-from ecf_app.parts.data_report import show_data_report
-from ecf_app.parts.links import link
-from ecf_app.parts.tables import show_table
-from ecf_app.parts.upload import choose_columns, other_options, upload
-from ecf_app.parts.welcome import offer_public_data
 from ecf_app.session import run_if_any, run_name
-from ecf_app.sidebar.job_status import begin, is_busy
+from ecf_app.widgets import text
+from ecf_app.widgets.data_report import show_data_report
+from ecf_app.widgets.jobs import begin, is_busy
+from ecf_app.widgets.links import link
+from ecf_app.widgets.tables import show_table
+from ecf_app.widgets.upload import choose_columns, other_options, upload
+from ecf_app.widgets.welcome import offer_public_data
 from ecf_core.data.dataset import Dataset
-from ecf_core.runs.jobs import current_job
-from ecf_core.runs.tag_decisions import TagDecisions
-from ecf_core.runs.tasks import Source, Train
+from ecf_core.jobs.runner import current_job
+from ecf_core.jobs.tasks import Source, Train
+from ecf_core.tags.decisions import TagDecisions
 
 
 @st.cache_resource(max_entries=1, show_spinner="Reading the files…")

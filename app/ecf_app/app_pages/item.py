@@ -3,10 +3,10 @@
 import streamlit as st
 
 from ecf_app import url
-from ecf_app.parts import text
-from ecf_app.parts.links import go_to, link
-from ecf_app.parts.tables import bar, show_table
 from ecf_app.session import current_run
+from ecf_app.widgets import text
+from ecf_app.widgets.links import go_to, link
+from ecf_app.widgets.tables import bar, show_table
 
 run = current_run()
 if not (item := url.get("item")):
@@ -16,7 +16,9 @@ number = run.data.item_number(item)
 link("clusters", "All clusters", "arrow_back")
 fans = text.counted(run.data.popularity[number], "user")
 text.show(
-    text.heading(run.titles[number]), text.chips(run.data.tag_lists[number]), text.faint(f"Liked by {fans}")
+    text.heading(run.model.titles[number]),
+    text.chips(run.data.tag_lists[number]),
+    text.faint(f"Liked by {fans}"),
 )
 with st.container(horizontal=True):
     link("try_it", "Recommend from it", "tune", like=item)

@@ -3,13 +3,13 @@
 import streamlit as st
 
 from ecf_app import url
-from ecf_app.parts import text
-from ecf_app.parts.pickers import item_choices, tag_choices
-from ecf_app.parts.tag_review import show_decisions, show_suggestions, show_trial
 from ecf_app.session import current_run, run_name
-from ecf_app.sidebar.job_status import begin, is_busy, show_progress
-from ecf_core.runs.missing_tags import open_suggestions
-from ecf_core.runs.tasks import SuggestTags
+from ecf_app.widgets import text
+from ecf_app.widgets.jobs import begin, is_busy, show_progress
+from ecf_app.widgets.pickers import item_choices, tag_choices
+from ecf_app.widgets.tag_review import show_decisions, show_suggestions, show_trial
+from ecf_core.jobs.tasks import SuggestTags
+from ecf_core.tags.suggestions import open_suggestions
 
 LEVELS = list(range(0, 100, 5))
 USUAL_LEVEL = 30

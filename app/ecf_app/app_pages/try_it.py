@@ -4,15 +4,15 @@ import pandas as pd
 import streamlit as st
 
 from ecf_app import escape, url
-from ecf_app.parts import text
-from ecf_app.parts.pickers import item_choices
-from ecf_app.parts.playlists import show_playlists
-from ecf_app.parts.recommendations import show_recommendations
-from ecf_app.parts.steering import PARAMETERS, is_steered, steering_controls
-from ecf_app.parts.tables import download
 from ecf_app.session import current_run
-from ecf_core.serving.examples import example_histories
-from ecf_core.serving.query import make_query
+from ecf_app.widgets import text
+from ecf_app.widgets.pickers import item_choices
+from ecf_app.widgets.playlists import show_playlists
+from ecf_app.widgets.recommendations import show_recommendations
+from ecf_app.widgets.steering import PARAMETERS, is_steered, steering_controls
+from ecf_app.widgets.tables import download
+from ecf_core.model.examples import example_histories
+from ecf_core.model.query import make_query
 
 VIEWS = ["Before and after", "Why", "Playlists"]
 UNSTEERED = dict.fromkeys(PARAMETERS)
@@ -50,14 +50,14 @@ else:
     history = item_choices(run).pick_many("Titles you like", "like", ["steer"], placeholder="Type a title")
     if not history:
         st.write("Or start from an example:")
-        for tag, items in example_histories(run).items():
-            titles = " · ".join(run.titles[run.data.items.get_indexer(items)])
+        for tag, items in example_histories(run.model).items():
+            titles = " · ".join(run.model.titles[run.data.items.get_indexer(items)])
             label = f"**{escape.markdown(tag)}:** {escape.markdown(titles)}"
             st.button(label, on_click=url.put, kwargs={"like": items}, wrap=True)
         st.stop()
 
 with st.expander("Steer: turn a taste up or down, or filter", expanded=True):
-    steering = steering_controls(run, make_query(run, user, history))
+    steering = steering_controls(run, make_query(run.model, user, history))
 view = url.choice("view", VIEWS)
 with st.container(horizontal=True, horizontal_alignment="distribute"):
     st.segmented_control("View", VIEWS, required=True, label_visibility="collapsed", **url.tied("view", view))

@@ -5,24 +5,24 @@ import random
 import streamlit as st
 
 from ecf_app import escape, url
-from ecf_app.parts import text
-from ecf_app.parts.explanation import show_explanation, show_lacking
-from ecf_app.parts.links import link
-from ecf_app.parts.pickers import item_choices, user_choices
-from ecf_app.parts.playlists import show_playlists
-from ecf_app.parts.profile import show_profile
-from ecf_app.parts.recommendations import show_recommendations
-from ecf_app.parts.tables import show_table
 from ecf_app.session import current_run
-from ecf_core.serving.browse import liked_items
-from ecf_core.serving.examples import example_users
+from ecf_app.widgets import text
+from ecf_app.widgets.explanation import show_explanation, show_lacking
+from ecf_app.widgets.links import link
+from ecf_app.widgets.pickers import item_choices, user_choices
+from ecf_app.widgets.playlists import show_playlists
+from ecf_app.widgets.profile import show_profile
+from ecf_app.widgets.recommendations import show_recommendations
+from ecf_app.widgets.tables import show_table
+from ecf_core.model.browse import liked_items
+from ecf_core.model.examples import example_users
 
 VIEWS = ["Recommendations", "History and tastes", "Playlists", "Why not…?"]
 
 run = current_run()
 text.page_title("Why this recommendation?", "The reasons shown are the arithmetic that made the score.")
 
-examples = example_users(run)
+examples = example_users(run.model)
 if url.get("user"):
     run.data.user_number(url.get("user"))  # a link to an unknown user gets an error, not someone else
 with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -37,7 +37,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         on_click=lambda: url.put(user=random.choice(run.data.users), item=None),
     )
 
-history = liked_items(run, run.data.user_number(user))
+history = liked_items(run.model, run.data.user_number(user))
 best_known = " · ".join(history["title"][:4]) or "none"
 text.show(text.faint(f"Likes {text.counted(len(history), 'item')}, among them: {best_known}"))
 view = url.choice("view", VIEWS)

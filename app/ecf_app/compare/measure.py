@@ -6,13 +6,13 @@ import streamlit as st
 
 from ecf_app import session
 from ecf_app.compare.sweeps import setting_title
-from ecf_app.parts.text import errors_shown
-from ecf_app.sidebar.job_status import is_busy
 from ecf_app.sidebar.retrain import OWN_DATA
+from ecf_app.widgets.jobs import is_busy
+from ecf_app.widgets.text import errors_shown
 from ecf_core.data.named import DATASETS
-from ecf_core.runs.comparisons.plan import MODELS, MOST_SEEDS, QUICK_MODELS, READY_SWEEPS, sweepable
-from ecf_core.runs.jobs import start_job
-from ecf_core.runs.tasks import Compare, Source, Sweep
+from ecf_core.experiments.plan import MODELS, MOST_SEEDS, QUICK_MODELS, READY_SWEEPS, sweepable
+from ecf_core.jobs.runner import start_job
+from ecf_core.jobs.tasks import Compare, Source, Sweep
 from ecf_core.settings import Settings, as_typed
 
 OWN_GRID = "Your own grid"

@@ -3,8 +3,8 @@
 import streamlit as st
 
 from ecf_app import url
-from ecf_app.parts.tables import show_table
-from ecf_core.runs.comparisons.published import PAPER, TABLES, published
+from ecf_app.widgets.tables import show_table
+from ecf_core.experiments.published import PAPER, TABLES, published
 
 SUBJECTS = {
     "Table 2": "Accuracy of the top 20",

@@ -8,12 +8,12 @@ from ecf_app import escape, url
 from ecf_app.compare.metrics import METRICS, metric_columns, name_of, pick_metric
 from ecf_app.figures.comparisons import bars_beside_chance, fidelity_curves, interval_dots, trade_off
 from ecf_app.figures.curves import loss_curve
-from ecf_app.parts import text
-from ecf_app.parts.charts import show_chart
-from ecf_app.parts.tables import download, show_table
+from ecf_app.widgets import text
+from ecf_app.widgets.charts import show_chart
+from ecf_app.widgets.tables import download, show_table
 from ecf_core.evaluation.clusters import CLUSTER_METRICS
-from ecf_core.runs.comparisons import tables
-from ecf_core.runs.comparisons.study import INTERVAL_METRICS, Study
+from ecf_core.experiments import tables
+from ecf_core.experiments.study import INTERVAL_METRICS, Study
 
 ANY_MODELS_METRICS = ("mep", "fidelity_knn@10", "fidelity_rules@10")
 PATH_METRICS = ("paths", "top3_share", "necessity")

@@ -3,9 +3,9 @@
 import streamlit as st
 
 from ecf_app import escape, url
-from ecf_app.parts import text
-from ecf_core.runs.comparisons.store import own_folder, read_study, study_files
-from ecf_core.runs.comparisons.study import Study
+from ecf_app.widgets import text
+from ecf_core.experiments.study import Study
+from ecf_core.experiments.study_files import own_folder, read_study, study_files
 
 
 def pick_study() -> Study | None:

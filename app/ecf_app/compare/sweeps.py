@@ -5,11 +5,11 @@ import streamlit as st
 from ecf_app import escape, url
 from ecf_app.compare.metrics import METRICS, metric_columns, name_of, pick_metric
 from ecf_app.figures.sweeps import heat_map, setting_lines
-from ecf_app.parts.charts import show_chart
-from ecf_app.parts.tables import show_table
-from ecf_core.runs.comparisons.plan import Plan
-from ecf_core.runs.comparisons.study import Study
-from ecf_core.runs.comparisons.tables import plan_table
+from ecf_app.widgets.charts import show_chart
+from ecf_app.widgets.tables import show_table
+from ecf_core.experiments.plan import Plan
+from ecf_core.experiments.study import Study
+from ecf_core.experiments.tables import plan_table
 from ecf_core.settings import Settings
 
 

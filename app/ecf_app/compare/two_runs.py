@@ -6,11 +6,11 @@ from streamlit.column_config import NumberColumn, TextColumn
 from ecf_app import escape, session, url
 from ecf_app.compare.metrics import METRICS, name_of
 from ecf_app.figures.comparisons import similarity_histogram
-from ecf_app.parts.charts import show_chart
-from ecf_app.parts.tables import show_table
-from ecf_core.runs.artifacts import artifacts_folder, shelf
-from ecf_core.runs.comparisons.two_runs import PERSISTS_FROM, differing_settings, paired_accuracy, persistence
-from ecf_core.runs.run import Run
+from ecf_app.widgets.charts import show_chart
+from ecf_app.widgets.tables import show_table
+from ecf_core.experiments.two_runs import PERSISTS_FROM, differing_settings, paired_accuracy, persistence
+from ecf_core.run import Run
+from ecf_core.store.artifacts import artifacts_folder, shelf
 
 
 def show_two_runs() -> None:

@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 
 from ecf_app import escape
 from ecf_app.figures.style import ACCENT, AGAINST, COOL, GREY, WARM, framed
-from ecf_core.serving.explain import Explanation
+from ecf_core.model.explain import Explanation
 
 SHOWN_PATHS = 3
 SHOWN_LIKES = 3

@@ -5,24 +5,15 @@ import streamlit as st
 
 from ecf_app import escape
 from ecf_app.figures.curves import loss_curve
-from ecf_app.parts.charts import show_chart
-from ecf_app.parts.text import errors_shown
 from ecf_app.session import run_name
 from ecf_app.sidebar.run_picker import switch_run
-from ecf_core.runs.artifacts import shelf
-from ecf_core.runs.jobs import Job, cancel_job, current_job, dismiss_job, start_job
-from ecf_core.runs.tasks import Task, Train
+from ecf_app.widgets.charts import show_chart
+from ecf_app.widgets.jobs import is_busy, progress_bar
+from ecf_core.jobs.runner import Job, cancel_job, current_job, dismiss_job
+from ecf_core.jobs.tasks import Train
+from ecf_core.store.artifacts import shelf
 
 COMPARED = {"recall@20": "Recall@20", "ndcg@20": "NDCG@20", "hit_rate@10": "Hit rate@10"}
-
-
-def begin(task: Task) -> None:
-    with errors_shown():
-        start_job(task)
-
-
-def is_busy() -> bool:
-    return bool((job := current_job()) and job.status == "running")
 
 
 def show_job() -> None:
@@ -40,32 +31,13 @@ def show_job() -> None:
     watch()
 
 
-@st.fragment(run_every=1)
-def show_progress() -> None:
-    """The bar alone, for a page that is waiting for the job."""
-    if job := current_job():
-        _progress_bar(job)
-
-
 def _state(job: Job | None) -> tuple[int, str] | None:
     return (job.pid, job.status) if job else None
 
 
-def _progress_bar(job: Job) -> None:
-    left = job.seconds_left
-    wait = (
-        ""
-        if left is None
-        else f", about {left:.0f} s left"
-        if left < 100
-        else f", about {left / 60:.0f} min left"
-    )
-    st.progress(min(job.done / job.total, 1.0) if job.total else 0.0, escape.markdown(job.stage + wait))
-
-
 def _show_running(job: Job) -> None:
     st.write(f"**{escape.markdown(job.task.title)}**")
-    _progress_bar(job)
+    progress_bar(job)
     if len(job.curve) > 1:
         show_chart(loss_curve(job.curve), "The training loss by epoch")
     st.button("Cancel", on_click=cancel_job)

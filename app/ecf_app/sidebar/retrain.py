@@ -5,15 +5,15 @@ from typing import Any
 import streamlit as st
 
 from ecf_app import session
-from ecf_app.parts.fields import field_input
-from ecf_app.parts.text import errors_shown
-from ecf_app.sidebar.job_status import is_busy
+from ecf_app.widgets.fields import field_input
+from ecf_app.widgets.jobs import is_busy
+from ecf_app.widgets.text import errors_shown
 from ecf_core.data.named import DATASETS
-from ecf_core.runs.artifacts import run_folder
-from ecf_core.runs.folder import check_destination
-from ecf_core.runs.jobs import start_job
-from ecf_core.runs.tasks import Source, Train
+from ecf_core.jobs.runner import start_job
+from ecf_core.jobs.tasks import Source, Train
 from ecf_core.settings import Settings
+from ecf_core.store.artifacts import run_folder
+from ecf_core.store.folder import check_destination
 
 OWN_DATA = "This run's data"
 MAIN_FIELDS = ("device", "trees", "clusters", "top_m", "top_n", "seed")

@@ -5,8 +5,8 @@ import re
 import streamlit as st
 
 from ecf_app import escape, session, url
-from ecf_app.parts import text
-from ecf_core.runs.artifacts import artifacts_folder, shelf
+from ecf_app.widgets import text
+from ecf_core.store.artifacts import artifacts_folder, shelf
 
 
 def switch_run(name: str) -> None:

@@ -1,0 +1,28 @@
+"""Put a figure on the page."""
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from ecf_app.widgets.links import go_to
+
+_CONFIG = {"displayModeBar": False, "showSendToCloud": False}
+
+
+def show_chart(figure: go.Figure, description: str) -> None:
+    st.plotly_chart(figure, config=_CONFIG, key=f"chart-{description}", alt=description)
+
+
+def show_clickable_chart(figure: go.Figure, description: str) -> None:
+    """A point whose customdata is ("cluster", number) or ("item", id) opens that page."""
+    event = st.plotly_chart(
+        figure,
+        config=_CONFIG,
+        key=f"chart-{description}",
+        alt=description,
+        on_select="rerun",
+        selection_mode="points",
+    )
+    for point in event["selection"]["points"]:
+        match point.get("customdata"):
+            case ["cluster" | "item" as page, value]:
+                go_to(page, **{page: value})

@@ -1,0 +1,45 @@
+"""A widget for each field of a pydantic model, so that settings and their help are written once."""
+
+import re
+from typing import Any, Literal, get_args, get_origin
+
+import streamlit as st
+from pydantic.fields import FieldInfo
+
+from ecf_core.data.reading.options import ReadOptions, flag
+
+LABELS = {"name": "Data set name", "k_core": "Fewest likes", "min_tag_items": "Fewest items for a tag"}
+
+
+def option_label(option: str) -> str:
+    """What the Data page calls a reading option."""
+    return LABELS.get(option, option.replace("_", " ").capitalize())
+
+
+def without_flags(message: object) -> str:
+    """Reading's messages name command-line flags. On a page, they should name its controls."""
+    labels = {flag(option): f"“{option_label(option)}”" for option in ReadOptions.model_fields}
+    text = re.sub(r"\bpass(?= --)", "set", str(message).replace("Pass --", "Set --"))
+    return re.sub(r"--[a-z-]+", lambda found: labels.get(found[0], found[0]), text)
+
+
+def field_input(label: str, field: FieldInfo, value: Any, key: str) -> Any:
+    """Ranges are left to the model, which checks them in Python and says what is wrong."""
+    kind = field.annotation
+    if type(None) in get_args(kind):
+        kind = get_args(kind)[0]
+    look: dict[str, Any] = {"key": key, "help": field.description}
+    if get_origin(kind) is Literal:
+        options = list(get_args(kind))
+        return st.selectbox(
+            label, options, None if value is None else options.index(value), placeholder="Automatic", **look
+        )
+    if kind is bool:
+        return st.checkbox(label, value, **look)
+    if kind is int:
+        return st.number_input(label, value=value, step=1, placeholder="Automatic", **look)
+    if kind is float:
+        return st.number_input(
+            label, value=None if value is None else float(value), format="%g", placeholder="Automatic", **look
+        )
+    return st.text_input(label, value or "", placeholder="Automatic", **look)

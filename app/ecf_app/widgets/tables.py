@@ -1,0 +1,92 @@
+"""Tables that download as CSV, and whose rows can lead to another page."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from ecf_app import url
+from ecf_app.figures.style import ACCENT
+from ecf_app.widgets.links import go_to, link
+from ecf_core.spreadsheet import to_csv
+
+ROW_HEIGHT = 33
+
+
+def download(
+    table: pd.DataFrame | Callable[[], pd.DataFrame], name: str, label: str = "Download CSV"
+) -> None:
+    """The file is made only when asked for. Its byte-order mark tells Excel that it is UTF-8."""
+    st.download_button(
+        label,
+        lambda: to_csv(table() if callable(table) else table).encode("utf-8-sig"),
+        f"{name}.csv",
+        "text/csv",
+        key=f"download-{name}",
+        on_click="ignore",
+        type="tertiary",
+        icon=":material/download:",
+    )
+
+
+def show_table(
+    table: pd.DataFrame,
+    name: str,
+    columns: dict[str, Any],
+    opens: str | None = None,
+    rows: int = 10,
+) -> None:
+    """Shows `columns`, and downloads all. A click on a row opens its "item" or "cluster": `opens`."""
+    event: Any = st.dataframe(
+        table,
+        height=ROW_HEIGHT * (min(max(len(table), 1), rows) + 1) + 2,
+        hide_index=True,
+        column_order=list(columns),
+        column_config=columns,
+        key=f"table-{name}",
+        on_select="rerun" if opens else "ignore",
+        selection_mode="single-cell",
+        alt=name.replace("-", " "),
+    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        download(table, name)
+        if opens:
+            st.caption(f"Click a row to open the {opens}.")
+    if opens and (cells := event["selection"]["cells"]) and 0 <= cells[0][0] < len(table):
+        go_to(opens, **{opens: table[opens].iloc[cells[0][0]]})
+
+
+def show_cluster_links(table: pd.DataFrame, figure: str, name: str, rows: int = 8) -> None:
+    """For a narrow place, where a table would cut the names short."""
+    with st.container(gap="xsmall"):
+        for row in table.head(rows).itertuples():
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                st.badge(f"{getattr(row, figure):.2f}", color="gray", help=figure.capitalize())
+                with st.container():
+                    link("cluster", row.name, cluster=row.cluster)
+    download(table, name)
+
+
+def page_of(table: pd.DataFrame, size: int) -> pd.DataFrame:
+    """The rows of the page that the address names. `turn_pages` goes below them."""
+    page = _page(table, size)
+    return table.iloc[(page - 1) * size : page * size]
+
+
+def turn_pages(table: pd.DataFrame, size: int) -> None:
+    if len(table) > size:
+        st.pagination(math.ceil(len(table) / size), **url.tied("page", _page(table, size)))
+
+
+def _page(table: pd.DataFrame, size: int) -> int:
+    return url.choice("page", range(1, max(math.ceil(len(table) / size), 1) + 1))
+
+
+def bar(label: str, values: pd.Series, format: str = "%.2f") -> Any:
+    """A column drawn as bars, the longest filling the cell."""
+    longest = float(values.max()) if len(values) and values.max() > 0 else 1.0
+    return st.column_config.ProgressColumn(
+        label, format=format, min_value=0, max_value=longest, color=ACCENT, width=130
+    )

@@ -1,0 +1,64 @@
+"""Users' text on a page. `show` takes the HTML that the other functions make."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+import streamlit as st
+
+from ecf_app import escape
+from ecf_app.widgets.fields import without_flags
+from ecf_core.errors import EcfError, one_line
+
+
+def show(*pieces: str) -> None:
+    st.html(f"<div class='ecf-text'>{''.join(pieces)}</div>")
+
+
+def heading(text: str) -> str:
+    return f"<h1>{escape.markup(text)}</h1>"
+
+
+def line(text: str) -> str:
+    return f"<div>{escape.markup(text)}</div>"
+
+
+def clipped(text: str) -> str:
+    """One line, with the whole text as its tooltip."""
+    return f"<div class='ecf-clipped' title='{escape.markup(text)}'>{escape.markup(text)}</div>"
+
+
+def faint(text: str) -> str:
+    return f"<div class='ecf-faint'>{escape.markup(text)}</div>"
+
+
+def strong(text: str, note: str = "") -> str:
+    return f"<div><strong>{escape.markup(text)}</strong> {_chip(note) if note else ''}</div>"
+
+
+def chips(tags: Iterable[str]) -> str:
+    return f"<div>{' '.join(map(_chip, tags))}</div>"
+
+
+def numbered(pieces: Iterable[str]) -> str:
+    return "<ol>" + "".join(f"<li>{piece}</li>" for piece in pieces) + "</ol>"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def page_title(title: str, purpose: str) -> None:
+    show(heading(title), faint(purpose))
+
+
+@contextmanager
+def errors_shown() -> Iterator[None]:
+    """Turns a failure that the user can put right into a message on the page."""
+    try:
+        yield
+    except (EcfError, MemoryError) as error:
+        st.error(escape.markdown(without_flags(one_line(error))))
+
+
+def _chip(text: str) -> str:
+    return f"<span class='ecf-tag'>{escape.markup(text)}</span>"

@@ -1,0 +1,123 @@
+"""Sparse helpers, top-k selection and batching."""
+
+import math
+import os
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import csr_array, vstack
+
+Result = TypeVar("Result")
+SCORES_AT_ONCE = 2**21
+LONG_ROW = 2048
+THREADS = min(os.cpu_count() or 1, 16)
+Strength = Callable[[NDArray, NDArray, NDArray], NDArray]  # two rows' product, own size, the other's size
+
+
+def indicator(rows: ArrayLike, columns: ArrayLike, shape: tuple[int, int]) -> csr_array:
+    """A 0/1 array with sorted indices, in which a repeated pair counts once."""
+    marks = csr_array((np.ones(np.shape(rows), bool), (rows, columns)), shape=shape)
+    if max(marks.nnz, *shape) < 2**31:  # SciPy keeps the width of the numbers it was given
+        marks.indptr, marks.indices = (
+            marks.indptr.astype(np.int32),
+            marks.indices.astype(np.int32, copy=False),
+        )
+    return marks.astype(np.float32)
+
+
+def positive_part(values: NDArray[np.float32]) -> csr_array:
+    """Several times quicker than `csr_array(values)`, which searches floats in two dimensions."""
+    height, width = values.shape
+    places = np.flatnonzero(values > 0).astype(np.int32)
+    starts = np.searchsorted(places, np.arange(height + 1) * width).astype(np.int32)
+    return csr_array((values.ravel()[places], places % width, starts), values.shape)
+
+
+def unit_rows(array: csr_array) -> csr_array:
+    """Each row scaled to length 1; an empty row stays empty."""
+    return csr_array(array.multiply(1 / np.sqrt(np.maximum(array.power(2).sum(axis=1), 1e-30))[:, None]))
+
+
+def row_entries(array: csr_array, row: int | np.integer) -> NDArray[np.integer]:
+    """The columns stored in one row."""
+    return array.indices[array.indptr[row] : array.indptr[row + 1]]
+
+
+def column_entries(array: csr_array, column: int) -> NDArray[np.intp]:
+    """The rows that store one column. Several times quicker than slicing it out."""
+    return np.searchsorted(array.indptr, np.flatnonzero(array.indices == column), "right") - 1
+
+
+def row_values(array: csr_array, row: int | np.integer) -> NDArray[np.floating]:
+    """The values stored in one row, in step with `row_entries`."""
+    return array.data[array.indptr[row] : array.indptr[row + 1]]
+
+
+def best_first(keys: NDArray[Any], k: int) -> NDArray[np.intp]:
+    """The places of the k highest keys along the last axis, highest first."""
+    best = np.sort(_best(keys, k))
+    return np.take_along_axis(best, np.argsort(-np.take_along_axis(keys, best, -1), kind="stable"), -1)
+
+
+def _best(keys: NDArray[Any], k: int) -> NDArray[np.intp]:
+    """In any order. A long row is dealt into heats: its best k are in the k heats with the best winners."""
+    *rows, width = keys.shape
+    if width <= k:
+        return np.indices(keys.shape)[-1]
+    if width < max(LONG_ROW, 64 * k):
+        return np.argpartition(keys, -k)[..., -k:]
+    size = math.isqrt(width // k)
+    heats = width // size
+    winners = keys[..., : heats * size].reshape(*rows, size, heats).max(-2)
+    runners = (_best(winners, k)[..., None] + heats * np.arange(size)).reshape(*rows, k * size)
+    left_over = np.broadcast_to(np.arange(heats * size, width), (*rows, width % size))
+    finalists = np.concatenate([runners, left_over], -1)
+    return np.take_along_axis(finalists, _best(np.take_along_axis(keys, finalists, -1), k), -1)
+
+
+def best_positive(keys: NDArray[np.floating], k: int) -> NDArray[np.intp]:
+    """The places of up to k positive keys in a vector, highest first."""
+    best = best_first(keys, k)
+    return best[keys[best] > 0]
+
+
+def nth_largest(values: NDArray[np.floating], n: int) -> NDArray[np.floating]:
+    """Of each row, as a column."""
+    return np.partition(values, -n)[:, -n, None]
+
+
+def in_batches(rows: NDArray[np.intp], width: int, cells: int = SCORES_AT_ONCE) -> Iterator[NDArray[np.intp]]:
+    """Few enough rows at a time that a dense array of this width stays small."""
+    size = max(cells // width, 1)
+    return (rows[first : first + size] for first in range(0, len(rows), size))
+
+
+def map_batches(
+    work: Callable[[NDArray[np.intp]], Result], rows: NDArray[np.intp], width: int
+) -> Iterator[Result]:
+    """`work` on each of `in_batches`, on every core. Results come in order, and few wait to be taken."""
+    pending: deque[Future[Result]] = deque()
+    with ThreadPoolExecutor(THREADS) as pool:
+        for batch in in_batches(rows, width):
+            pending.append(pool.submit(work, batch))
+            if len(pending) > THREADS:
+                yield pending.popleft().result()
+        yield from (future.result() for future in pending)
+
+
+def strongest_links(sets: csr_array, rows: NDArray[np.intp], count: int, strength: Strength) -> csr_array:
+    """For each of `rows`, the `count` other rows that `strength` puts highest, if it is above 0."""
+    sizes, others = np.diff(sets.indptr).clip(1), sets.T.tocsr()
+    count = min(count, len(sizes))
+
+    def links_of(batch: NDArray[np.intp]) -> csr_array:
+        links = strength((sets[batch] @ others).toarray(), sizes[batch, None], sizes).astype(np.float32)
+        links[np.arange(len(batch)), batch] = 0
+        np.put_along_axis(links, np.argpartition(links, -count)[:, :-count], 0, 1)
+        return positive_part(links)
+
+    return vstack(list(map_batches(links_of, rows, len(sizes))), "csr")

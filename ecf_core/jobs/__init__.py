@@ -1,0 +1,1 @@
+"""Background work for the app: one task at a time, in a child process."""

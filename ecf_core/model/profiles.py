@@ -1,0 +1,44 @@
+"""A user's tastes as weighted clusters and tags."""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ecf_core.arrays import best_first, best_positive
+from ecf_core.errors import EcfError
+from ecf_core.model.model import Model
+from ecf_core.model.query import Query
+
+MOST_TAG_FEATURES = 1000
+
+
+class Profile(NamedTuple):
+    clusters: pd.DataFrame  # cluster, name, tags, weight; strongest first
+    tags: pd.DataFrame  # tag, weight: the tag's share of the user's clusters' members, by weight
+
+
+def profile(query: Query) -> Profile:
+    model, weights = query.model, query.user_weights
+    tag_weights = weights @ model.tag_shares / max(weights.sum(), 1e-30)
+    clusters, tags = best_positive(weights, len(weights)), best_positive(tag_weights, len(tag_weights))
+    return Profile(
+        model.cluster_table(clusters, weight=weights[clusters]),
+        pd.DataFrame({"tag": model.data.tags[tags], "weight": tag_weights[tags]}),
+    )
+
+
+def profile_features(model: Model, by: Literal["tags", "clusters"]) -> pd.DataFrame:
+    """A row for each user, and a column such as `tag:jazz` or `cluster:12` for each weight."""
+    weights = model.all_user_weights
+    if by == "clusters":
+        values, columns = weights.toarray(), [f"cluster:{number}" for number in range(weights.shape[1])]
+    elif by == "tags":
+        tags = np.sort(best_first(model.data.tag_counts, MOST_TAG_FEATURES))
+        values = weights @ model.tag_shares[:, tags].toarray() / np.maximum(model.user_totals, 1e-30)[:, None]
+        columns = [f"tag:{tag}" for tag in model.data.tags[tags]]
+    else:
+        raise EcfError(f"Profiles go by 'tags' or 'clusters', not {by!r}.")
+    return pd.concat(
+        [pd.DataFrame({"user": model.data.users}), pd.DataFrame(values, columns=columns)], axis=1
+    )

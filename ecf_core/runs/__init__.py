@@ -1,1 +1,0 @@
-"""A Run, its folder, and the work that makes one."""
