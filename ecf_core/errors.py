@@ -1,14 +1,24 @@
 """The error that users are meant to read."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable
 from difflib import get_close_matches
 from itertools import islice
 
 _MOST_COMPARED = 50_000
+_KEYWORD = re.compile(r'`([a-z_]+)(?:="?([^`"]*)"?)?`')
 
 
 class EcfError(ValueError):
-    """Something the user can put right. The message is one line: the cause and what to do."""
+    """Something the user can put right. The message is one line: the cause and what to do.
+
+    It names an option as Python does, in backticks: `k_core`, or `date_order="day-first"`.
+    """
+
+
+def respelt(message: str, spell: Callable[[str, str | None], str]) -> str:
+    """The message with each keyword, and its value if it has one, as a command or a page spells them."""
+    return _KEYWORD.sub(lambda found: spell(found[1], found[2]), message)
 
 
 def unknown(kind: str, wanted: str, known: Iterable[str]) -> EcfError:
@@ -21,6 +31,6 @@ def unknown(kind: str, wanted: str, known: Iterable[str]) -> EcfError:
 def one_line(error: Exception) -> str:
     """What to tell a user about any failure."""
     if isinstance(error, MemoryError):
-        return "Ran out of memory. Use fewer trees or clusters, or trim the data with --k-core."
+        return "Ran out of memory. Use fewer trees or clusters, or trim the data with `k_core`."
     text = " ".join(str(error).splitlines())
     return text if isinstance(error, EcfError) else f"{type(error).__name__}: {text}"

@@ -1,14 +1,14 @@
 """The `ecf` command. Commands import what they need when they run, so that help comes at once."""
 
 import gc
-import io
+import os
 import sys
 import warnings
 
 import typer
 
 from ecf_core.cli import app, audience, browse, check, compare, recommend, tags, train
-from ecf_core.cli.output import say
+from ecf_core.cli.output import discard, say
 from ecf_core.errors import EcfError, one_line
 
 COMMANDS = (
@@ -39,13 +39,13 @@ for command in COMMANDS:
 
 
 def main(arguments: list[str] | None = None) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")
     arguments = sys.argv[1:] if arguments is None else arguments
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: say(f"Note: {message}")
         try:
-            return cli(arguments or ["--help"], prog_name="ecf", standalone_mode=False) or 0
+            status = cli(arguments or ["--help"], prog_name="ecf", standalone_mode=False) or 0
+            sys.stdout.flush()
+            return status
         except typer.TyperException as error:
             say(f"Error: {error.format_message().rstrip('.')}. See ecf --help.")
             return 2
@@ -55,8 +55,12 @@ def main(arguments: list[str] | None = None) -> int:
 
 
 def run_and_exit() -> None:
+    # Always buffered, because an unbuffered stream ignores a write that a full disk cuts short.
+    sys.stdout = open(sys.stdout.fileno(), "w", encoding="utf-8", closefd=False)  # noqa: SIM115
+    sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115, PTH123
     # Looking for garbage among the libraries' objects costs about a second, on import and on exit.
     gc.set_threshold(200_000)
-    status = main()
+    if status := main():
+        discard(sys.stdout)
     gc.freeze()
     sys.exit(status)

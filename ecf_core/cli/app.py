@@ -17,6 +17,10 @@ PRIVATE = (
     f"--server.address={ADDRESS}",
     f"--server.allowedHosts={ADDRESS}",
     "--server.allowedHosts=localhost",
+    "--server.enableCORS=true",
+    "--server.enableXsrfProtection=true",
+    f"--server.corsAllowedOrigins=http://{ADDRESS}",
+    f"--browser.serverAddress={ADDRESS}",
     "--server.showEmailPrompt=false",
     "--browser.gatherUsageStats=false",
 )

@@ -1,13 +1,16 @@
 """Results go to stdout; progress and notes go to stderr."""
 
 import json
+import os
 import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, TextIO
 
+from ecf_core.errors import respelt
 from ecf_core.progress import OnProgress, Progress
+from ecf_core.settings import Settings
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -23,8 +26,30 @@ def printable(text: str) -> str:
     return _CONTROL_CHARACTERS.sub(" ", text)
 
 
+def with_flags(message: str) -> str:
+    """The library's messages name its keywords. A command's should name its flags."""
+    return printable(respelt(message, _as_flag))
+
+
+def _as_flag(keyword: str, value: str | None) -> str:
+    if keyword in Settings.model_fields:
+        return keyword if value is None else f"--set {keyword}={value}"
+    flag = "--" + keyword.replace("_", "-")
+    return flag if value in (None, "True") else f"{flag} {value}"
+
+
 def say(text: str) -> None:
-    print(printable(text), file=sys.stderr)
+    """Work goes on when nobody reads the notes any more, as after `2>&1 | head -1`."""
+    try:
+        sys.stderr.write(with_flags(text) + "\n")
+        sys.stderr.flush()
+    except OSError:
+        discard(sys.stderr)
+
+
+def discard(stream: TextIO) -> None:
+    """Sends a failed stream's output nowhere, or Python would fail on it again at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def print_json(value: object) -> None:

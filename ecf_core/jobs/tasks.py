@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from ecf_core.run import Run
 
 
-class Source(BaseModel, frozen=True, extra="forbid"):
+class DataSource(BaseModel, frozen=True, extra="forbid"):
     """Where data comes from: a named data set, two files, or a saved run."""
 
     dataset: str | None = None
@@ -60,9 +60,12 @@ class Source(BaseModel, frozen=True, extra="forbid"):
         )
 
 
+Source = DataSource
+
+
 class Train(BaseModel, frozen=True):
     kind: Literal["train"] = "train"
-    source: Source
+    source: DataSource
     settings: Settings = Settings()
     name: str | None = None
     overwrite: bool = False
@@ -133,7 +136,7 @@ class SuggestTags(BaseModel, frozen=True):
 
 
 class _Measure(BaseModel, frozen=True):
-    source: Source
+    source: DataSource
     seeds: int = 1
     changes: dict[str, Value] = {}  # to the recipes' own settings
 
