@@ -133,8 +133,10 @@ class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     test_share: float = Field(
         0.1, ge=0, le=0.5, title="Test share", description="The share of likes held out to measure accuracy."
     )
-    split: Literal["random", "time"] = Field(
-        "random", title="Split", description="Hold out random likes, or each user's latest."
+    split: Literal["auto", "random", "time"] = Field(
+        "auto",
+        title="Split",
+        description="Test on later likes, or ignore times and test on random likes; auto follows the data.",
     )
 
     def __init__(self, **values: Any) -> None:

@@ -52,7 +52,7 @@ def tiny_model():
     )
     weights = np.array([[2, 0, 0], [1, 1, 0], [1, 4, 0], [4, 0.5, 1], [0, 0, 3]], np.float32)
     votes = np.array([[3, -1, 0], [1, 2, 0.5], [0, 2, -1], [2, 0, 0], [-1, -1, 2]], np.float32)
-    forest = Forest(
+    forest = Forest.from_tables(
         csr_array(weights), votes, [["jazz", "soul"], ["soul", "folk"], ["metal"]], 1, 2, "mean_relu"
     )
     return Model(data=data, forest=forest, atlas=chart_clusters(data, forest))

@@ -21,6 +21,7 @@ from ecf_core.arrays import (
     unit_rows,
 )
 from ecf_core.model.ranking import ranking_keys, top_lists
+from ecf_core.model.votes import Votes
 
 UserRule = Literal["mean_relu", "sum_sigmoid"]
 Array = Any  # NumPy's or torch's
@@ -29,27 +30,59 @@ NthLargest = Callable[[Array, int], Array]
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Forest:
-    """Cluster numbers run through the trees in turn."""
+    """A history is a row of recency ranks: 1 for the latest likes, and so for all of a plain basket."""
 
-    item_weights: csr_array  # items × clusters, never negative
-    votes: NDArray[np.float32]  # items × clusters: how liking the item pulls a user to the cluster, or away
+    memberships: csr_array  # items × clusters, never negative
+    trend: NDArray[np.float32]  # a factor for each item; 1 without dates
+    voting: Votes
     labels: list[list[str]]  # each cluster's tags, best first
-    trees: int
+    tree_of: NDArray[np.integer]  # for each cluster
     top_n: int
     user_rule: UserRule
+
+    @classmethod
+    def from_tables(
+        cls,
+        memberships: csr_array,
+        votes: NDArray[np.float32],
+        labels: list[list[str]],
+        trees: int,
+        top_n: int,
+        user_rule: UserRule,
+    ) -> "Forest":
+        """A forest of equal trees with no recency or trend, whose votes are items × clusters."""
+        trend, tree_of = np.ones(len(votes), np.float32), np.arange(trees).repeat(len(labels) // trees)
+        return cls(memberships, trend, Votes.from_table(votes), labels, tree_of, top_n, user_rule)
 
     @property
     def n_clusters(self) -> int:
         return len(self.labels)
 
+    @property
+    def trees(self) -> int:
+        return int(self.tree_of.max()) + 1
+
+    @cached_property
+    def votes(self) -> NDArray[np.float32]:
+        """Going: use `votes_of`."""
+        items = np.arange(len(self.trend))
+        return self.votes_of(items, np.ones(len(items)), np.arange(self.n_clusters)).astype(np.float32)
+
+    @cached_property
+    def item_weights(self) -> csr_array:
+        """Items × clusters: memberships times trend. These make the scores."""
+        weights = self.memberships.copy()
+        weights.data *= self.trend.repeat(np.diff(weights.indptr))
+        return weights
+
     @cached_property
     def members(self) -> csr_array:
-        """Clusters × items."""
-        return self.item_weights.T.tocsr()
+        """Clusters × items: the memberships."""
+        return self.memberships.T.tocsr()
 
     @cached_property
     def sizes(self) -> NDArray[np.intp]:
-        return np.bincount(self.item_weights.indices, minlength=self.n_clusters)
+        return np.bincount(self.memberships.indices, minlength=self.n_clusters)
 
     @cached_property
     def cluster_similarity(self) -> NDArray[np.float32]:
@@ -60,14 +93,14 @@ class Forest:
     @cached_property
     def item_directions(self) -> csr_array:
         """Unit rows whose products say how alike two items' clusters are."""
-        return unit_rows(self.item_weights.sqrt())
+        return unit_rows(self.memberships.sqrt())
 
     def heaviest_members(self, cluster: int | np.integer, count: int) -> NDArray[np.integer]:
         return row_entries(self.members, cluster)[best_first(row_values(self.members, cluster), count)]
 
     def user_weights(self, histories: csr_array) -> NDArray[np.float32]:
-        """Users × clusters: the pooled votes of each 0/1 history, kept for the best clusters of each tree."""
-        return self._apply_rule(histories @ self.votes, histories, np, nth_largest)
+        """Users × clusters: the pooled votes of each history, kept for the best clusters of each tree."""
+        return self._apply_rule(self.voting.totals(histories), histories, np, nth_largest)
 
     def sparse_user_weights(self, histories: csr_array) -> csr_array:
         """`user_weights` for any number of users."""
@@ -98,9 +131,20 @@ class Forest:
         """Eq. 3 for one user, items × clusters: each row adds up to that item's score."""
         return self.item_weights[items].toarray() * user_weights
 
-    def vote_shares(self, history: NDArray[np.integer], clusters: NDArray[np.integer]) -> NDArray[np.float64]:
+    def votes_of(
+        self, items: NDArray[np.integer], ranks: NDArray[np.number], clusters: NDArray[np.integer]
+    ) -> NDArray[np.float64]:
+        """Likes × clusters: how hard each like, at its recency rank, pulls the user to each cluster."""
+        return self.voting.of(items, ranks, clusters)
+
+    def vote_shares(
+        self,
+        history: NDArray[np.integer],
+        clusters: NDArray[np.integer],
+        ranks: NDArray[np.number] | None = None,
+    ) -> NDArray[np.float64]:
         """History × clusters: each item's share of the votes behind a user weight, so columns add up to 1."""
-        votes = self.votes[history].take(clusters, 1).astype(np.float64)
+        votes = self.votes_of(history, np.ones(len(history)) if ranks is None else ranks, clusters)
         votes[:, votes.sum(0) == 0] = 1
         return votes / votes.sum(0)
 
@@ -110,14 +154,20 @@ class Forest:
         """From summed votes to user weights. `xp` is NumPy or torch, whichever holds `total`."""
         lengths = xp.asarray(np.diff(histories.indptr)[:, None].astype(np.float32), device=total.device)
         if self.user_rule == "mean_relu":
-            strength = total.clip(0) / lengths.clip(1)
+            weights = total.clip(0) / lengths.clip(1)
         else:
-            strength = (1 + xp.tanh(total / 2)) / 2 * (lengths > 0)
-        by_tree = strength.reshape(-1, self.n_clusters // self.trees)
-        crowded = xp.count_nonzero(by_tree, 1) > self.top_n
-        rivals = total.reshape(by_tree.shape)[crowded]
-        by_tree[crowded] *= rivals >= nth_largest(rivals, self.top_n)
-        return by_tree.reshape(total.shape) * xp.asarray(self.sizes > 0, device=total.device)
+            weights = (1 + xp.tanh(total / 2)) / 2 * (lengths > 0)
+        for tree in self._large_trees:
+            weights[:, tree] *= total[:, tree] >= nth_largest(total[:, tree], self.top_n)
+        weights *= xp.asarray(self.sizes > 0, device=total.device)
+        return weights
+
+    @cached_property
+    def _large_trees(self) -> list[slice | NDArray[np.intp]]:
+        """The clusters of each tree that has more than a user may join. A slice saves two copies."""
+        trees = (np.flatnonzero(self.tree_of == tree) for tree in range(self.trees))
+        large = (tree for tree in trees if len(tree) > self.top_n)
+        return [slice(tree[0], tree[-1] + 1) if np.ptp(tree) < len(tree) else tree for tree in large]
 
     def _for_user_weights(self, work: Callable[[Array], Result], histories: csr_array) -> Iterator[Result]:
         users = np.arange(histories.shape[0])

@@ -16,9 +16,11 @@ from ecf_core.arrays import THREADS
 from ecf_core.data.dataset import Dataset
 from ecf_core.model.forest import Forest, UserRule
 from ecf_core.model.model import Model
+from ecf_core.model.votes import Votes
 from ecf_core.store.data_files import Arrays, save_arrays
 
 ITEM_WEIGHTS = "item_clusters.parquet"
+_CSR_PARTS = ("data", "indices", "indptr")
 # Without Arrow's own schema, readers see the ids as plain text rather than as categories.
 _PARQUET: dict[str, Any] = {"store_schema": False, "use_dictionary": ["user", "item", "cluster"]}
 
@@ -27,10 +29,35 @@ def write_model(model: Model, folder: Path) -> None:
     data, forest = model.data, model.forest
     model.atlas.to_parquet(folder / "clusters.parquet")
     items = _affiliations("item", data.items, forest.item_weights)
+    items = items.append_column("membership", pa.array(forest.memberships.data, pa.float32()))
     pq.write_table(items, folder / ITEM_WEIGHTS, **_PARQUET)
-    starts = _write_user_weights(model, folder)
-    arrays: Arrays = {"votes": forest.votes, "top_n": np.array([forest.top_n]), "user_starts": starts}
+    arrays = _vote_arrays(forest.voting) | {
+        "trend": forest.trend,
+        "top_n": np.array([forest.top_n]),
+        "user_starts": _write_user_weights(model, folder),
+    }
     save_arrays(arrays, folder / "weights.safetensors", {"user_rule": forest.user_rule})
+
+
+def _vote_arrays(votes: Votes) -> Arrays:
+    """Most of a wide catalogue has no likes and so no vector. Only the others' vectors are stored."""
+    voters = np.flatnonzero(votes.vectors.any(1))
+    return {
+        "voters": voters,
+        "vectors": votes.vectors[voters],
+        **({} if votes.centres is None else {"centres": votes.centres}),
+        **{f"direct_{part}": getattr(votes.direct, part) for part in _CSR_PARTS},
+        "decay": np.array(votes.decay),
+    }
+
+
+def _read_votes(arrays: Arrays, shape: tuple[int, int]) -> Votes:
+    if "votes" in arrays:  # format 2
+        return Votes.from_table(arrays["votes"])
+    vectors = np.zeros((shape[0], arrays["vectors"].shape[1]), np.float32)
+    vectors[arrays["voters"]] = arrays["vectors"]
+    direct = csr_array(tuple(arrays[f"direct_{part}"] for part in _CSR_PARTS), shape)
+    return Votes(vectors, arrays.get("centres"), direct, tuple(arrays["decay"].tolist()))
 
 
 def _write_user_weights(model: Model, folder: Path) -> NDArray[np.int64]:
@@ -72,15 +99,20 @@ def read_model(folder: Path, data: Dataset) -> tuple[Forest, pd.DataFrame]:
         atlas[column] = [list(values) for values in atlas[column]]
     table = pd.read_parquet(folder / ITEM_WEIGHTS)
     places = (data.items.get_indexer(table["item"]), table["cluster"].to_numpy())
+    shape = (len(data.items), len(atlas))
     with safe_open(folder / "weights.safetensors", "numpy") as file:
-        forest = Forest(
-            item_weights=csr_array((table["weight"].to_numpy(), places), (len(data.items), len(atlas))),
-            votes=file.get_tensor("votes"),
-            labels=atlas["tags"].tolist(),
-            trees=int(atlas["tree"].max()) + 1,
-            top_n=int(file.get_tensor("top_n")[0]),
-            user_rule=cast(UserRule, file.metadata()["user_rule"]),
-        )
+        arrays = {name: file.get_tensor(name) for name in set(file.keys()) - {"user_starts"}}
+        user_rule = cast(UserRule, file.metadata()["user_rule"])
+    # Format 2 has no trend, so its weights are the memberships.
+    forest = Forest(
+        memberships=csr_array((table.get("membership", table["weight"]).to_numpy(), places), shape),
+        trend=arrays.get("trend", np.ones(shape[0], np.float32)),
+        voting=_read_votes(arrays, shape),
+        labels=atlas["tags"].tolist(),
+        tree_of=atlas["tree"].to_numpy(),
+        top_n=int(arrays["top_n"][0]),
+        user_rule=user_rule,
+    )
     return forest, atlas
 
 

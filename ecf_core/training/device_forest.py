@@ -44,7 +44,7 @@ class DeviceForest(Forest):
     ) -> NDArray[np.intp]:
         items, floor = FixedMatrix(self.item_weights, self.device), torch.tensor(fallback, device=self.device)
         lists = np.empty((seen.shape[0], min(k, len(floor))), np.intp)
-        for users, weights in self._weights_on_device(histories, max(self.votes.shape)):
+        for users, weights in self._weights_on_device(histories, max(self.memberships.shape)):
             scores = items.pattern.times(items.values.double(), weights.T.double()).T
             keys, ruled_out = torch.maximum(scores, floor), Pattern.of(seen[users], self.device)
             keys[ruled_out.rows, ruled_out.columns] = -torch.inf
@@ -54,10 +54,17 @@ class DeviceForest(Forest):
     def _weights_on_device(
         self, histories: csr_array, width: int
     ) -> Iterator[tuple[NDArray[np.intp], Tensor]]:
-        votes = torch.as_tensor(self.votes, device=self.device)
+        votes, device = self.voting, self.device
+        vectors = torch.as_tensor(votes.vectors, device=device)
+        centres = None if votes.centres is None else torch.as_tensor(votes.centres, device=device)
         for users in in_batches(np.arange(histories.shape[0]), width, CELLS_AT_ONCE):
             some = histories[users]
-            yield users, self._apply_rule(FixedMatrix(some, self.device) @ votes, some, torch, _nth_largest)
+            first, second = votes.decayed(some)
+            totals = FixedMatrix(first, device) @ vectors
+            totals = totals if centres is None else totals @ centres.T
+            direct = FixedMatrix(second @ votes.direct, device)
+            totals[direct.pattern.rows, direct.pattern.columns] += direct.values
+            yield users, self._apply_rule(totals, some, torch, _nth_largest)
 
 
 def _nth_largest(values: Tensor, n: int) -> Tensor:

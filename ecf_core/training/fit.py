@@ -1,6 +1,7 @@
 """From likes and tags to a Forest, by any recipe."""
 
 import math
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -9,6 +10,7 @@ from ecf_core.data.dataset import Dataset
 from ecf_core.data.split import hold_out
 from ecf_core.errors import EcfError
 from ecf_core.model.forest import Forest
+from ecf_core.model.model import Model
 from ecf_core.progress import OnProgress, Progress, silent
 from ecf_core.settings import Settings
 from ecf_core.training import ranks
@@ -21,18 +23,29 @@ from ecf_core.training.paper.fit import fit_paper
 VALIDATION_SHARE = 0.1
 
 
-def fit_forest(
+def used_settings(data: Dataset, settings: Settings, start: Model | None = None) -> Settings:
+    """What `fit_forest` trains with: automatic settings resolved, and any too large lowered."""
+    clusters = settings.clusters_for(int(np.count_nonzero(data.popularity)))
+    return settings.changed(
+        clusters=clusters, top_m=min(settings.top_m, clusters), top_n=min(settings.top_n, clusters)
+    )
+
+
+def fit_forest(data: Dataset, *args: Any, **named: Any) -> Forest:
+    """fit_forest(data, settings, on_progress=silent, valid=None, start=None)."""
+    named.pop("start", None)
+    if isinstance(args[0], csr_array):
+        return _fit(data, *args, **named)
+    return _fit(data, data.likes[ranks.own_users(len(data.users))], *args[:3], **named)
+
+
+def _fit(
     data: Dataset,
     likes: csr_array,
     settings: Settings,
     on_progress: OnProgress = silent,
     valid: csr_array | None = None,
 ) -> Forest:
-    """Fit on `likes`, some or all of the data's.
-
-    Only `joint` places items that nobody there likes. The paper recipe stops early on the `valid` likes.
-    Given none, it sets some of `likes` aside.
-    """
     liked = np.flatnonzero(ranks.total(likes.sum(axis=0)))
     if not len(liked):
         raise EcfError("There are no likes to train on. Check the ratings and their threshold.")
@@ -70,7 +83,8 @@ def fit_forest(
         raise _diverged(settings)
     labels = [data.tags[label].tolist() for label in fitted.labels]
     parts = (csr_array(item_weights), votes, labels, settings.trees, settings.top_n, fitted.user_rule)
-    return Forest(*parts) if device.type == "cpu" else DeviceForest(*parts, device)
+    forest = Forest.from_tables(*parts)
+    return forest if device.type == "cpu" else DeviceForest(**vars(forest), device=device)
 
 
 def _diverged(settings: Settings) -> EcfError:

@@ -46,7 +46,7 @@ def test_training_and_serving_compute_the_same_user_weights(planted):
         items, calm = network.item_side(), torch.zeros(history.height, QUICK.dimensions)
         trained = network.user_weights(items, history, network.places(history), calm).numpy()
         votes = network.votes(items).numpy()
-    served = Forest(csr_array(np.ones_like(votes)), votes, [[]] * 24, QUICK.trees, 8, "mean_relu")
+    served = Forest.from_tables(csr_array(np.ones_like(votes)), votes, [[]] * 24, QUICK.trees, 8, "mean_relu")
     lengths = planted.likes.sum(axis=1)[:, None]
     np.testing.assert_allclose(served.user_weights(planted.likes), trained / lengths, atol=1e-4)
 

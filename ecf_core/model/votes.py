@@ -1,0 +1,47 @@
+"""How liking an item pulls a user towards each cluster, or away from it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Votes:
+    """Items × clusters, kept as a low-rank part and a sparse part. A like of recency rank n votes
+
+    n ** -decay[0] * vectors[item] @ centres[cluster]  +  n ** -decay[1] * direct[item, cluster].
+    """
+
+    vectors: NDArray[np.float32]  # items × dimensions
+    centres: NDArray[np.float32] | None  # clusters × dimensions; None if each dimension is a cluster
+    direct: csr_array  # items × clusters
+    decay: tuple[float, float] = (0.0, 0.0)
+
+    @classmethod
+    def from_table(cls, table: NDArray[np.float32]) -> "Votes":
+        """From a cell for every item and cluster, as the `paper` recipe and format 2 runs have."""
+        return cls(table, None, csr_array(table.shape, dtype=np.float32))
+
+    def of(
+        self, items: NDArray[np.integer], ranks: NDArray[np.number], clusters: NDArray[np.integer]
+    ) -> NDArray[np.float64]:
+        """Likes × clusters."""
+        vectors = self.vectors[items].astype(np.float64)
+        low_rank = vectors[:, clusters] if self.centres is None else vectors @ self.centres[clusters].T
+        first, second = (np.asarray(ranks, np.float64)[:, None] ** -power for power in self.decay)
+        return first * low_rank + second * self.direct[items][:, clusters].toarray()
+
+    def totals(self, histories: csr_array) -> NDArray[np.float32]:
+        """Users × clusters: the sum of each history's votes."""
+        first, second = self.decayed(histories)
+        totals = first @ self.vectors if self.centres is None else first @ self.vectors @ self.centres.T
+        if self.direct.nnz:
+            totals += (second @ self.direct).toarray()
+        return totals
+
+    def decayed(self, histories: csr_array) -> list[csr_array]:
+        """The histories with each like's weight in place of its rank, for each of the two parts."""
+        ranks, pattern = histories.data.astype(np.float32, copy=False), (histories.indices, histories.indptr)
+        return [csr_array((ranks ** -float(power), *pattern), histories.shape) for power in self.decay]
