@@ -3,12 +3,12 @@
 import streamlit as st
 
 from ecf_app import url
-from ecf_app.figures.bars import tag_share_bars
 from ecf_app.session import current_run
 from ecf_app.widgets import text
 from ecf_app.widgets.charts import show_chart
 from ecf_app.widgets.links import go_to, link
 from ecf_app.widgets.tables import bar, download, show_cluster_links, show_table
+from ecf_core.figures.bars import tag_share_bars
 from ecf_core.model.browse import nearest_clusters, tag_shares
 from ecf_core.store.cluster_names import LONGEST_NAME
 

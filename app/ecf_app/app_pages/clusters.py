@@ -3,12 +3,12 @@
 import streamlit as st
 
 from ecf_app import url
-from ecf_app.figures.cluster_map import cluster_map
 from ecf_app.session import current_run
 from ecf_app.widgets import text
 from ecf_app.widgets.charts import show_clickable_chart
 from ecf_app.widgets.links import link
 from ecf_app.widgets.tables import download, page_of, turn_pages
+from ecf_core.figures.cluster_map import cluster_map
 from ecf_core.model.browse import find_items, varied
 
 CARDS = 12

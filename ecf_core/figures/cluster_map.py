@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from ecf_app import escape
-from ecf_app.figures.style import GREY, SERIES, framed
+from ecf_core.figures import escape
+from ecf_core.figures.style import GREY, SERIES, framed
 
 OTHER = ""
 
