@@ -14,6 +14,7 @@ from scipy.sparse import csr_array, vstack
 Result = TypeVar("Result")
 SCORES_AT_ONCE = 2**21
 LONG_ROW = 2048
+MANY_KEYS = 2**14
 THREADS = min(os.cpu_count() or 1, 16)
 Strength = Callable[[NDArray, NDArray, NDArray], NDArray]  # two rows' product, own size, the other's size
 
@@ -57,26 +58,58 @@ def row_values(array: csr_array, row: int | np.integer) -> NDArray[np.floating]:
     return array.data[array.indptr[row] : array.indptr[row + 1]]
 
 
+def gather_rows(array: csr_array, rows: NDArray[np.integer]) -> tuple[NDArray, NDArray, NDArray]:
+    """For each entry of these rows: its row's place in `rows`, its column and its value.
+
+    For a few rows, this is several times quicker than `array[rows]`.
+    """
+    starts = array.indptr[rows]
+    lengths = array.indptr[rows + 1] - starts
+    owners = np.arange(len(rows)).repeat(lengths)
+    entries = np.arange(len(owners)) + (starts - lengths.cumsum() + lengths)[owners]
+    return owners, array.indices[entries], array.data[entries]
+
+
+def dense_row(array: csr_array, row: int | np.integer) -> NDArray[np.float64]:
+    values = np.zeros(array.shape[1])
+    values[row_entries(array, row)] = row_values(array, row)
+    return values
+
+
 def best_first(keys: NDArray[Any], k: int) -> NDArray[np.intp]:
-    """The places of the k highest keys along the last axis, highest first."""
-    best = np.sort(_best(keys, k))
-    return np.take_along_axis(best, np.argsort(-np.take_along_axis(keys, best, -1), kind="stable"), -1)
+    """The places of the k highest keys along the last axis, highest first. Of equal keys, the earlier."""
+    table = keys.reshape(math.prod(keys.shape[:-1]), keys.shape[-1])
+    rows = np.arange(len(table))[:, None]
+    best = np.sort(_highest(table, k + 1))
+    best = best[rows, np.argsort(-table[rows, best], kind="stable")]
+    if 0 < k < table.shape[1]:
+        # A partition takes any of the keys that tie for the last place.
+        found = table[rows, best]
+        for row in np.flatnonzero(found[:, k - 1] == found[:, k]):
+            above = np.count_nonzero(found[row] > found[row, k])
+            best[row, above:k] = np.flatnonzero(table[row] == found[row, k])[: k - above]
+    return best[:, :k].reshape(*keys.shape[:-1], min(k, table.shape[1]))
 
 
-def _best(keys: NDArray[Any], k: int) -> NDArray[np.intp]:
-    """In any order. A long row is dealt into heats: its best k are in the k heats with the best winners."""
-    *rows, width = keys.shape
+def _highest(keys: NDArray[Any], k: int) -> NDArray[np.intp]:
+    """In any order. A long row is cut into blocks: its best k are in the k blocks with the highest maxima."""
+    height, width = keys.shape
     if width <= k:
-        return np.indices(keys.shape)[-1]
-    if width < max(LONG_ROW, 64 * k):
-        return np.argpartition(keys, -k)[..., -k:]
+        return np.indices(keys.shape)[1]
+    if width < max(LONG_ROW, 64 * k) or keys.size < MANY_KEYS:
+        return np.argpartition(keys, -k)[:, -k:]
     size = math.isqrt(width // k)
-    heats = width // size
-    winners = keys[..., : heats * size].reshape(*rows, size, heats).max(-2)
-    runners = (_best(winners, k)[..., None] + heats * np.arange(size)).reshape(*rows, k * size)
-    left_over = np.broadcast_to(np.arange(heats * size, width), (*rows, width % size))
-    finalists = np.concatenate([runners, left_over], -1)
-    return np.take_along_axis(finalists, _best(np.take_along_axis(keys, finalists, -1), k), -1)
+    blocks = width // size
+    maxima = keys[:, : blocks * size].reshape(height, size, blocks).max(1)
+    in_best_blocks = (_highest(maxima, k)[..., None] + blocks * np.arange(size)).reshape(height, k * size)
+    left_over = np.broadcast_to(np.arange(blocks * size, width), (height, width % size))
+    candidates = np.concatenate([in_best_blocks, left_over], 1)
+    return np.take_along_axis(candidates, _highest(np.take_along_axis(keys, candidates, 1), k), 1)
+
+
+def rank_of(keys: NDArray[Any], place: int) -> int:
+    """Where `best_first` puts one of the keys, counting from 1."""
+    return 1 + int(np.count_nonzero(keys > keys[place]) + np.count_nonzero(keys[:place] == keys[place]))
 
 
 def best_positive(keys: NDArray[np.floating], k: int) -> NDArray[np.intp]:

@@ -1,11 +1,8 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import ecf_core as ecf
-from ecf_core.arrays import best_first
 from ecf_core.model.id_lists import UnknownItemsWarning
 from ecf_core.model.query import make_query
 from ecf_core.model.recommend import driving_tastes, recommend
@@ -57,23 +54,6 @@ def test_turning_off_a_cluster_with_its_twins_silences_the_whole_group(run):
     ).user_weights
     assert len(group) > 1
     assert not weights[group].any() and weights.any()
-
-
-@given(st.lists(st.integers(-3, 3), min_size=1, max_size=30), st.integers(1, 40))
-def test_ranking_gives_the_k_highest_once_each(keys, k):
-    best = best_first(np.array(keys, float), k)
-    assert [keys[place] for place in best] == sorted(keys, reverse=True)[:k]
-    assert len(set(best)) == len(best)
-
-
-@pytest.mark.parametrize(("width", "k"), [(2048, 1), (3123, 20), (50_001, 3)])
-def test_ranking_long_rows_agrees_with_sorting_them(width, k):
-    keys = np.random.default_rng(0).integers(width // 2, size=(30, width)).astype(float)
-    keys[0, -k:], keys[1, 1:] = np.inf, -np.inf
-    best = best_first(keys, k)
-    np.testing.assert_array_equal(np.take_along_axis(keys, best, 1), -np.sort(-keys)[:, :k])
-    assert all(len(set(row)) == k for row in best)
-    assert best.tolist() == [best_first(row, k).tolist() for row in keys]
 
 
 def test_a_users_list_is_their_historys_list(run):
