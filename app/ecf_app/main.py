@@ -19,6 +19,9 @@ st.set_page_config(
     "ECF Explorer", str(Path(__file__).with_name("icon.svg")), layout="wide", initial_sidebar_state=270
 )
 st.html(Path(__file__).with_name("style.css"))
+with st.container(key="script"):
+    script = Path(__file__).with_name("history.js").read_text("utf-8")
+    st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
 page = st.navigation(
     [
         st.Page("app_pages/clusters.py", title="Clusters", default=True),
@@ -33,7 +36,7 @@ page = st.navigation(
     ],
     position="top",
 )
-url.begin_drawing()
+url.begin_drawing(page.url_path)
 with st.sidebar:
     pick_run()
     show_job()

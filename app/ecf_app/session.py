@@ -1,8 +1,10 @@
 """The run that this tab has open."""
 
+from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 from threading import Thread
+from typing import TypeVar
 
 import streamlit as st
 
@@ -10,6 +12,7 @@ from ecf_core.run import Run, load
 from ecf_core.store.cluster_names import read_names
 
 RUNS_IN_MEMORY = 3
+T = TypeVar("T")
 
 
 class NoRunError(Exception):
@@ -34,6 +37,12 @@ def open_run(folder: Path, created: datetime) -> Run:
     run = _cached_run(folder, created)
     run.model.given_names = read_names(folder)
     return run
+
+
+def kept_with_the_run(build: Callable[[Run], T]) -> Callable[[Run], T]:
+    """Works something out once for each run. It must not depend on given names, which change."""
+    identity = {Run: lambda run: (run.folder, run.manifest.created)}
+    return st.cache_resource(max_entries=RUNS_IN_MEMORY, show_spinner=False, hash_funcs=identity)(build)  # type: ignore[arg-type]
 
 
 def set_run(run: Run | None) -> None:

@@ -149,7 +149,9 @@ class Tab:
         box = self.page.get_by_role("combobox", name=label).first
         box.click()
         box.fill(typed)
-        self.page.get_by_role("option").filter(has_text=typed).first.click()
+        self.page.locator("[role=listbox]:not([aria-busy=true])").get_by_role("option").filter(
+            has_text=typed
+        ).first.click()
         self.settle()
         self.page.keyboard.press("Tab")  # a box that takes several stays open until it is left
         self.settle()
@@ -173,11 +175,15 @@ class Tab:
         self.page.mouse.up()
         self.settle()
 
-    def click_first_row(self, table):
-        grid = self.page.locator(f".st-key-table-{table} .dvn-scroller")
-        grid.hover(position={"x": 30, "y": 50})
+    def click_first_row(self, table, below=0):
+        grid, y = self.page.locator(f".st-key-table-{table} .dvn-scroller"), 50 + 33 * below
+        grid.hover(position={"x": 30, "y": y})
         self.settle()
-        grid.click(position={"x": 40, "y": 50}, delay=50)
+        grid.click(position={"x": 40, "y": y}, delay=50)
+        self.settle()
+
+    def back(self):
+        self.page.go_back()
         self.settle()
 
     def in_address(self, name):
@@ -187,7 +193,7 @@ class Tab:
     def download(self, name):
         self.settle()
         with self.page.expect_download() as caught:
-            self.page.locator(f".st-key-download-{name} button:enabled").press("Enter")
+            self.page.locator(f".st-key-download-{name} button:enabled").click()
         return pd.read_csv(io.BytesIO(caught.value.path().read_bytes()), dtype=str, keep_default_na=False)
 
     def close(self):

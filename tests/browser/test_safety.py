@@ -69,7 +69,7 @@ def test_nonsense_in_an_address_gives_the_usual_view_or_one_message(visit):
         ("why?user=zzz", "Unknown user"),
         ("why?view=zzz&item=zzz", "1. Record"),
         ("try_it?like=jazz-1&like=zzz&steer=99%3DUp&steer=x&require=zzz", "Original"),
-        ("audiences?of=Item&item=zzz&size=99999999999", "Audience of"),
+        ("audiences?of=Item&item=zzz&size=99999999999", "Unknown item 'zzz'"),
     ):
         tab.go(address)
         expect(tab.main).to_contain_text(shown)

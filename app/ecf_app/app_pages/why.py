@@ -23,8 +23,6 @@ run = current_run()
 text.page_title("Why this recommendation?", "The reasons shown are the arithmetic that made the score.")
 
 examples = example_users(run.model)
-if url.get("user"):
-    run.data.user_number(url.get("user"))  # a link to an unknown user gets an error, not someone else
 with st.container(horizontal=True, vertical_alignment="bottom"):
     with st.container(width=230):
         first = next(iter(examples.values()), run.data.users[0])

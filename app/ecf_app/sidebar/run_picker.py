@@ -5,13 +5,16 @@ import re
 import streamlit as st
 
 from ecf_app import escape, session, url
+from ecf_app.sidebar.switching import LOST, carried
 from ecf_app.widgets import text
+from ecf_core.run import Run
 from ecf_core.store.artifacts import artifacts_folder, shelf
 
 
 def switch_run(name: str) -> None:
-    """Ids and cluster numbers belong to one run, so the rest of the address goes."""
-    url.replace({"run": name})
+    """The view follows once that run is open."""
+    url.put(run=name)
+    st.session_state["switching"] = True
 
 
 def pick_run() -> None:
@@ -22,6 +25,7 @@ def pick_run() -> None:
         st.warning(escape.markdown(f"There is no run called {wanted[:80]!r}."))
     for fault in faults.values():
         st.warning(escape.markdown(fault))
+    before = session.run_if_any()
     session.set_run(None)
     if not runs:
         return
@@ -37,6 +41,7 @@ def pick_run() -> None:
     with text.errors_shown():
         run = session.open_run(artifacts_folder() / name, manifest.created)
         session.set_run(run)
+        _follow(before, run, name)
         st.caption(re.sub(r"(?<=\d) ", "\N{NO-BREAK SPACE}", run.data.summary))
     if manifest.metrics:
         ours, popular = (manifest.metrics[model]["hit_rate@10"] for model in ("ecf", "popularity"))
@@ -46,3 +51,17 @@ def pick_run() -> None:
         )
     for notice in manifest.notices:
         st.caption(escape.markdown(notice))
+
+
+def _follow(before: Run | None, run: Run, name: str) -> None:
+    """Moves this page's view to the open run after a switch, and the other pages' after any change of run."""
+    if st.session_state.pop("switching", False):
+        address = url.everything()
+        url.replace(kept := carried(address, before, run))
+        if set(address) - set(kept) - set(LOST):
+            st.toast(escape.markdown(f"Part of this view has no match in {name}, and was left out."))
+    url.change_remembered(
+        lambda address: (
+            address if address.get("run") == [name] else carried(address, before, run) | {"run": [name]}
+        )
+    )

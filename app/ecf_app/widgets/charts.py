@@ -3,7 +3,7 @@
 import plotly.graph_objects as go
 import streamlit as st
 
-from ecf_app.widgets.links import go_to
+from ecf_app.widgets.links import go_to, selection_key
 
 _CONFIG = {"displayModeBar": False, "showSendToCloud": False}
 
@@ -17,7 +17,7 @@ def show_clickable_chart(figure: go.Figure, description: str) -> None:
     event = st.plotly_chart(
         figure,
         config=_CONFIG,
-        key=f"chart-{description}",
+        key=selection_key(description),
         alt=description,
         on_select="rerun",
         selection_mode="points",

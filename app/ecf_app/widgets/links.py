@@ -4,7 +4,7 @@ from typing import Any, NoReturn
 
 import streamlit as st
 
-from ecf_app import escape, url
+from ecf_app import escape
 from ecf_app.session import run_name
 
 
@@ -16,8 +16,13 @@ def link(page: str, label: str, icon: str | None = None, **state: Any) -> None:
 
 
 def go_to(page: str, **state: Any) -> NoReturn:
-    # Streamlit changes the address before the page, and Back stops there, so this page's state must stay.
-    st.switch_page(f"app_pages/{page}.py", query_params=url.everything() | _address(state))
+    st.session_state["visit"] = st.session_state.get("visit", 0) + 1
+    st.switch_page(f"app_pages/{page}.py", query_params=_address(state))
+
+
+def selection_key(name: str) -> str:
+    """For a table or a chart whose click leads away. Under a lasting key, the click would be made again."""
+    return f"selection-{st.session_state.get('visit', 0)}-{name}"
 
 
 def _address(state: dict[str, Any]) -> dict[str, Any]:

@@ -1,7 +1,9 @@
-"""Choose among many items, users or tags by what they are called."""
+"""Choose among many items, users, tags or clusters by what they are called."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,120 +11,125 @@ import streamlit as st
 from numpy.typing import NDArray
 
 from ecf_app import url
-from ecf_app.widgets.text import counted
+from ecf_app.session import kept_with_the_run
+from ecf_app.widgets.text import counted, warn_of_unknown
 from ecf_core.arrays import best_first
-from ecf_core.model.browse import contains
+from ecf_core.errors import unknown
+from ecf_core.model.search import TextIndex
 from ecf_core.run import Run
 
-MOST_OPTIONS = 7000  # a longer list freezes the browser, so then the server does the searching
-MOST_FOUND = 200
+OFFERED = 30
+_JS, _CSS = (Path(__file__).with_name(f"picker.{kind}").read_text("utf-8") for kind in ("js", "css"))
+_combobox = st.components.v2.component("ecf_picker", js=_JS, css=_CSS, isolate_styles=False)
 
 
+@dataclass(frozen=True, eq=False)
 class Choices:
-    """Ids with their labels, in the order to offer them."""
-
-    def __init__(self, ids: pd.Index, labels: pd.Index, order: NDArray[np.intp]) -> None:
-        self._ids, self._texts, self._order = ids, labels, order
-        self._listed = self._by_id(order if len(ids) <= MOST_OPTIONS else order[:MOST_FOUND])
+    noun: str
+    ids: pd.Index
+    names: pd.Index  # what a search looks in
+    preference: NDArray[np.number]  # the highest is offered first
+    describe: Callable[[int], str] | None = None  # for a label that says more than the name
 
     @property
     def first(self) -> str:
-        return next(iter(self._listed))
+        return self.ids[self._preferred[0]]
 
     def among(self, numbers: NDArray[np.integer]) -> "Choices":
-        return Choices(self._ids[numbers], self._texts[numbers], np.arange(len(numbers)))
+        return Choices(self.noun, self.ids[numbers], self.names[numbers], self.preference[numbers])
 
     def pick_one(
-        self, label: str, name: str, usual: str | None = None, clears: Sequence[str] = (), **look: Any
+        self,
+        label: str,
+        name: str,
+        usual: str | None = None,
+        clears: Sequence[str] = (),
+        placeholder: str = "",
     ) -> str | None:
         """The id under `name` in the address, or else `usual`. With no usual one, the box can be cleared."""
-        value = url.get(name) if url.get(name) in self._ids else usual
-        with st.container(gap="xsmall"):
-            options, first = self._offered(label, name, [value] if value else []), 0 if usual else None
-            st.selectbox(
-                label,
-                options,
-                first,
-                self._label,
-                filter_mode="contains",
-                **url.tied(name, value, clears),
-                **look,
-            )
+        value = url.get(name) or usual
+        known = [value] if value and value in self.ids else []
+        _show_box(self, name, known, clears, label=label, placeholder=placeholder, optional=not usual)
+        if value and not known:
+            raise unknown(self.noun, value[:80], [])
         return value
 
-    def pick_many(self, label: str, name: str, clears: Sequence[str] = (), **look: Any) -> list[str]:
-        """The ids under `name` in the address."""
-        values = url.some(name, self._ids)
-        with st.container(gap="xsmall"):
-            options = self._offered(label, name, values)
-            tie = url.tied(name, values, clears)
-            st.multiselect(
-                label,
-                options,
-                None,
-                self._label,
-                filter_mode="contains",
-                select_all=False,
-                wrap=True,
-                **tie,
-                **look,
-            )
+    def pick_many(
+        self, label: str, name: str, clears: Sequence[str] = (), placeholder: str = ""
+    ) -> list[str]:
+        """The known ids under `name` in the address."""
+        values = url.some(name, self.ids)
+        _show_box(self, name, values, clears, label=label, placeholder=placeholder, many=True)
+        warn_of_unknown(self.noun, [value for value in url.every(name) if value not in values])
         return values
 
-    def _label(self, option: str) -> str:
-        if option in self._listed:
-            return self._listed[option]
-        return self._texts[self._ids.get_loc(option)] if option in self._ids else option
+    def matching(self, typed: str) -> list[str]:
+        if not typed.strip():
+            return self.ids[self._preferred].tolist()
+        exact = [typed.strip()] if typed.strip() in self.ids else []
+        return list(dict.fromkeys([*exact, *self.ids[self._index.best(typed, OFFERED, self.preference)]]))
 
-    def _by_id(self, numbers: NDArray[np.intp]) -> dict[str, str]:
-        return dict(zip(self._ids[numbers].tolist(), self._texts[numbers].tolist(), strict=True))
+    def labelled(self, ids: list[str]) -> list[tuple[str, str]]:
+        numbers = self.ids.get_indexer(ids).tolist()
+        return list(zip(ids, map(self.describe or self.names.__getitem__, numbers), strict=True))
 
-    def _offered(self, label: str, name: str, chosen: list[str]) -> list[str]:
-        if len(self._ids) <= MOST_OPTIONS:
-            return list(self._listed)
-        text = (st.text_input(f"{label}: search all {len(self._ids):,}", key=f"search-{name}") or "").strip()
-        exact = [text] if text in self._ids else []
-        found = (
-            self._by_id(self._order[contains(self._texts, text)[self._order]][:MOST_FOUND])
-            if text
-            else self._listed
-        )
-        if text:
-            st.caption("Now pick one below." if found or exact else "Nothing has that in its name.")
-        return list(dict.fromkeys([*chosen, *exact, *found]))
+    @cached_property
+    def _preferred(self) -> NDArray[np.intp]:
+        return best_first(self.preference.astype(float), OFFERED)
+
+    @cached_property
+    def _index(self) -> TextIndex:
+        return TextIndex(self.names)
 
 
-def _kept_with_the_run(build: Callable[[Run], Choices]) -> Callable[[Run], Choices]:
-    by_fingerprint = {Run: lambda run: (run.folder, run.manifest.created)}
-    return st.cache_resource(max_entries=3, show_spinner=False, hash_funcs=by_fingerprint)(build)  # type: ignore[arg-type]
+@st.fragment
+def _show_box(
+    choices: Choices, name: str, chosen: list[str], clears: Sequence[str], many: bool = False, **look: object
+) -> None:
+    """A fragment, so that typing draws only the box again."""
+    key = f"pick-{name}"
+    typed = str(st.session_state.get(key, {}).get("typed") or "")
+    options = [option for option in choices.matching(typed[:200]) if not (many and option in chosen)]
+    content = {"options": choices.labelled(options), "chosen": choices.labelled(chosen), "typed": typed}
+    data = {"name": name, "many": many, **content, **look}
+    if change := _combobox(key=key, data=data, on_typed_change=_nothing, on_change_change=_nothing).change:
+        kept = [value for value in url.newest().get(name, []) if many and value in choices.ids]
+        values = [*kept, change["add"]] if "add" in change else [v for v in kept if v != change.get("remove")]
+        url.put(**dict.fromkeys(clears), **{name: values})
+        st.rerun()
 
 
-@_kept_with_the_run
+def _nothing() -> None:
+    """A component reports only the values that have a callback."""
+
+
+@kept_with_the_run
 def item_choices(run: Run) -> Choices:
-    """Best known first. Namesakes are told apart by their ids."""
-    data = run.data
-    return Choices(
-        data.items, _told_apart(data.titles, data.items), best_first(data.popularity, len(data.items))
-    )
+    """Namesakes are told apart by their ids."""
+    return Choices("item", run.data.items, _told_apart(run.data.titles, run.data.items), run.data.popularity)
 
 
-@_kept_with_the_run
+@kept_with_the_run
 def user_choices(run: Run) -> Choices:
     """Short ids first, which puts numbers in their natural order."""
     users, sizes = run.data.users, np.diff(run.data.likes.indptr)
-    endings = pd.Index([f" · {counted(size, 'like')}" for size in range(sizes.max() + 1)])
-    return Choices(users, "User " + users + endings[sizes], np.argsort(users.str.len(), kind="stable"))
+
+    def describe(number: int) -> str:
+        return f"User {users[number]} · {counted(sizes[number], 'like')}"
+
+    return Choices("user", users, "User " + users, -users.str.len().to_numpy(), describe)
 
 
-@_kept_with_the_run
+@kept_with_the_run
 def tag_choices(run: Run) -> Choices:
-    return Choices(run.data.tags, run.data.tags, best_first(run.data.tag_counts, len(run.data.tags)))
+    return Choices("tag", run.data.tags, run.data.tags, run.data.tag_counts)
 
 
 def cluster_choices(run: Run) -> Choices:
-    table = run.clusters()
-    numbers = pd.Index(table["cluster"].astype(str))
-    return Choices(numbers, _told_apart(pd.Index(table["name"]), numbers), np.arange(len(table)))
+    """Not kept, since a cluster can be renamed."""
+    live = np.flatnonzero(run.forest.sizes)
+    numbers, audiences = pd.Index(live.astype(str)), run.model.atlas["audience"].to_numpy()
+    return Choices("cluster", numbers, _told_apart(pd.Index(run.names[live]), numbers), audiences[live])
 
 
 def _told_apart(names: pd.Index, ids: pd.Index) -> pd.Index:

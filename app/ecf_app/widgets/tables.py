@@ -1,29 +1,53 @@
 """Tables that download as CSV, and whose rows can lead to another page."""
 
 import math
+import re
 from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
 import streamlit as st
+from streamlit import runtime
 
 from ecf_app import url
 from ecf_app.figures.style import ACCENT
-from ecf_app.widgets.links import go_to, link
+from ecf_app.widgets.links import go_to, link, selection_key
 from ecf_core.spreadsheet import to_csv
 
 ROW_HEIGHT = 33
 
 
 def download(
-    table: pd.DataFrame | Callable[[], pd.DataFrame], name: str, label: str = "Download CSV"
+    table: pd.DataFrame | Callable[[], pd.DataFrame],
+    name: str,
+    label: str = "Download CSV",
+    file_stem: str | None = None,
 ) -> None:
-    """The file is made only when asked for. Its byte-order mark tells Excel that it is UTF-8."""
+    """Its byte-order mark tells Excel that the file is UTF-8."""
+    download_file(
+        lambda: to_csv(table() if callable(table) else table).encode("utf-8-sig"),
+        name,
+        label,
+        f"{file_stem or name}.csv",
+        "text/csv",
+    )
+
+
+def download_file(make: Callable[[], bytes], name: str, label: str, file_name: str, mime: str) -> None:
+    """The file is made only when asked for."""
+    file_name = re.sub(r"[^\w.-]+", "-", file_name)[-100:]
+
+    def made_and_held() -> bytes:
+        # Streamlit drops a file that nothing holds after two script runs, and a job's progress makes many.
+        content = make()
+        runtime.get_instance().media_file_mgr.add(content, mime, "last download", file_name, True)
+        return content
+
     st.download_button(
         label,
-        lambda: to_csv(table() if callable(table) else table).encode("utf-8-sig"),
-        f"{name}.csv",
-        "text/csv",
+        made_and_held,
+        file_name,
+        mime,
         key=f"download-{name}",
         on_click="ignore",
         type="tertiary",
@@ -39,13 +63,13 @@ def show_table(
     rows: int = 10,
 ) -> None:
     """Shows `columns`, and downloads all. A click on a row opens its "item" or "cluster": `opens`."""
-    event: Any = st.dataframe(
+    event: Any = st.container(key=f"table-{name}").dataframe(
         table,
         height=ROW_HEIGHT * (min(max(len(table), 1), rows) + 1) + 2,
         hide_index=True,
         column_order=list(columns),
         column_config=columns,
-        key=f"table-{name}",
+        key=selection_key(name),
         on_select="rerun" if opens else "ignore",
         selection_mode="single-cell",
         alt=name.replace("-", " "),

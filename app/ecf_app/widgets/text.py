@@ -1,6 +1,6 @@
 """Users' text on a page. `show` takes the HTML that the other functions make."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 import streamlit as st
@@ -8,6 +8,8 @@ import streamlit as st
 from ecf_app import escape
 from ecf_app.widgets.fields import without_flags
 from ecf_core.errors import EcfError, one_line
+
+NAMED_UNKNOWN = 10
 
 
 def show(*pieces: str) -> None:
@@ -45,6 +47,13 @@ def numbered(pieces: Iterable[str]) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def warn_of_unknown(noun: str, values: Sequence[str]) -> None:
+    if values:
+        named = ", ".join(repr(value[:40]) for value in values[:NAMED_UNKNOWN])
+        more = f" and {len(values) - NAMED_UNKNOWN:,} more" if len(values) > NAMED_UNKNOWN else ""
+        st.warning(escape.markdown(f"Left out {counted(len(values), f'unknown {noun}')}: {named}{more}."))
 
 
 def page_title(title: str, purpose: str) -> None:
