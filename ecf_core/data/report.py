@@ -1,5 +1,7 @@
 """What was understood when a data set was read."""
 
+from typing import Any, Literal
+
 from pydantic import BaseModel
 
 
@@ -26,10 +28,25 @@ class Problem(BaseModel, frozen=True):
         return f"{self.file}: {self.count:,} {'row' if self.count == 1 else 'rows'}: {self.reason}{lines}."
 
 
+class TagColumn(BaseModel, frozen=True):
+    """How one column holds tags: joined in a cell, as a written list, one in a cell, or 1 for its heading."""
+
+    name: str
+    form: Literal["joined", "list", "value", "flag"] = "joined"
+    joiner: str = "|"  # as typed between the tags of a joined cell
+    one_value: bool = False  # an item has at most one, as with a brand
+    cells: tuple[str, ...] = ()  # the headings, where numbered columns (genre1, genre2) make up this one
+
+
 class Report(BaseModel, frozen=True):
     """Stored with every run, so a later field needs a default."""
 
     columns: dict[str, str] = {}
+    options: dict[str, Any] = {}  # the reading options that were given
+    resolved: dict[str, Any] = {}  # those worked out from the files, by which later rows are read too
+    tag_columns: tuple[TagColumn, ...] = ()
+    hidden_tags: tuple[str, ...] = ()  # kept out of labels and suggestions
+    merged_tags: dict[str, str] = {}  # each tag that was merged away, and the tag that it became
     steps: tuple[Step, ...] = ()
     problems: tuple[Problem, ...] = ()
     notes: tuple[str, ...] = ()

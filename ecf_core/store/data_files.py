@@ -1,5 +1,6 @@
-"""A Dataset as files, so that a run can be retrained with nothing but its own folder."""
+"""A Dataset as files, so that a run can be retrained or updated with nothing but its own folder."""
 
+import json
 from pathlib import Path
 
 import numpy as np
@@ -10,9 +11,18 @@ from safetensors.numpy import load_file, save_file
 from scipy.sparse import csr_array
 
 from ecf_core.data.dataset import Dataset
-from ecf_core.data.report import Report
+from ecf_core.data.events import Events, Log, are_dates
+from ecf_core.data.original_items import FileForm, OriginalItems
+from ecf_core.data.report import Report, TagColumn
+from ecf_core.data.tag_set import TagSet
 
 Arrays = dict[str, NDArray[np.generic]]
+
+DATA_FILES = (
+    *("users.parquet", "items.parquet", "tags.parquet", "item_columns.parquet", "item_tags.parquet"),
+    *("derived_tags.parquet", "other_users.parquet", "other_items.parquet", "data.safetensors"),
+    *("report.json", "original_items", "original_items.json", "original_rows.parquet"),
+)
 
 
 def save_arrays(arrays: Arrays, path: Path, notes: dict[str, str] | None = None) -> None:
@@ -25,45 +35,107 @@ def save_arrays(arrays: Arrays, path: Path, notes: dict[str, str] | None = None)
 
 def write_data(data: Dataset, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    pd.DataFrame({"user": data.users}).to_parquet(folder / "users.parquet")
     cells = {} if data.tag_cells is None else {"tag_cell": data.tag_cells}
-    pd.DataFrame({"item": data.items, "title": data.titles, **cells}).to_parquet(folder / "items.parquet")
-    pd.DataFrame({"tag": data.tags}).to_parquet(folder / "tags.parquet")
-    if data.other_columns is not None:
-        data.other_columns.reset_index(drop=True).to_parquet(folder / "item_columns.parquet")
-    arrays: Arrays = {} if data.like_times is None else {"like_times": data.like_times}
+    label_pairs = data.label_tags.pairs()
+    tables = {
+        "users": pd.DataFrame({"user": data.users}),
+        "items": pd.DataFrame({"item": data.items, "title": data.titles, **cells}),
+        "tags": pd.DataFrame({"tag": data.tags, "source": data.own_tags.sources}),
+        "item_tags": label_pairs.assign(item=data.items[label_pairs["item"]]),
+    }
+    arrays: Arrays = {"dated": np.array([data.dated])}
     for name in ("likes", "dislikes", "item_tags"):
-        array = getattr(data, name)
-        arrays |= {
-            f"{name}.indptr": array.indptr,
-            f"{name}.indices": array.indices.astype(np.int32, copy=False),
+        arrays |= _pattern(name, getattr(data, name))
+    if data.like_times is not None:
+        arrays["like_times"] = data.like_times
+    if data.like_rows is not None:
+        arrays |= {f"like_rows.{name}": array for name, array in data.like_rows.arrays.items()}
+    if (log := data.other_rows) is not None:
+        arrays |= {f"other_rows.{name}": array for name, array in log.rows.arrays.items()}
+        tables |= {
+            "other_users": log.user_ids.to_frame(name="user"),
+            "other_items": log.item_ids.to_frame(name="item"),
         }
+    if (derived := data.derived_tags) is not None:
+        arrays |= _pattern("derived_tags", derived.items)
+        tables["derived_tags"] = pd.DataFrame({"tag": derived.names, "source": derived.sources})
+    if data.other_columns is not None:
+        tables["item_columns"] = data.other_columns
+    if original := data.original_items:
+        tables["original_rows"] = original.rows
+        (folder / "original_items").write_bytes(original.content)
+        about = {"name": original.name, "form": original.form.model_dump()}
+        (folder / "original_items.json").write_text(json.dumps(about, indent=1), encoding="utf-8")
+    for name, table in tables.items():
+        table.reset_index(drop=True).to_parquet(folder / f"{name}.parquet")
     save_arrays(arrays, folder / "data.safetensors")
     (folder / "report.json").write_text(data.report.model_dump_json(indent=1), encoding="utf-8")
 
 
+def _pattern(name: str, marks: csr_array) -> Arrays:
+    return {f"{name}.indptr": marks.indptr, f"{name}.indices": marks.indices.astype(np.int32, copy=False)}
+
+
 def read_data(folder: Path, name: str) -> Dataset:
-    users, items, tags = (pd.read_parquet(folder / f"{kind}.parquet") for kind in ("users", "items", "tags"))
     arrays = load_file(folder / "data.safetensors")
-    other_columns = folder / "item_columns.parquet"
+    report = Report.model_validate_json((folder / "report.json").read_bytes())
 
-    def marks(kind: str, height: int, width: int) -> csr_array:
-        columns = arrays[f"{kind}.indices"]
-        return csr_array(
-            (np.ones(len(columns), np.float32), columns, arrays[f"{kind}.indptr"]), (height, width)
-        )
+    def table(kind: str) -> pd.DataFrame:
+        return pd.read_parquet(folder / f"{kind}.parquet")
 
+    def marks(kind: str, width: int) -> csr_array:
+        columns, starts = arrays[f"{kind}.indices"], arrays[f"{kind}.indptr"]
+        return csr_array((np.ones(len(columns), np.float32), columns, starts), (len(starts) - 1, width))
+
+    def events(kind: str) -> Events | None:
+        found = {key.partition(".")[2]: array for key, array in arrays.items() if key.startswith(f"{kind}.")}
+        return Events(**found) if found else None
+
+    def tag_set(kind: str) -> TagSet | None:
+        if f"{kind}.indptr" not in arrays:
+            return None
+        rows = table(kind)
+        return TagSet(_index(rows["tag"]), marks(kind, len(rows)), _index(rows["source"]))
+
+    items, tags, other_rows, log = table("items"), table("tags"), events("other_rows"), None
+    if other_rows is not None:
+        log = Log(_index(table("other_users")["user"]), _index(table("other_items")["item"]), other_rows)
+    if "source" not in tags:  # format 2 had one tags column
+        tags["source"] = column = report.columns.get("tags_column", "tags")
+        only = TagColumn(name=column, joiner=report.tag_joiner or "|")
+        report = report.model_copy(update={"tag_columns": (only,)})
     return Dataset(
         name=name,
-        users=pd.Index(users["user"].array),
-        items=pd.Index(items["item"].array),
-        tags=pd.Index(tags["tag"].array),
-        titles=pd.Index(items["title"].array),
-        likes=marks("likes", len(users), len(items)),
-        dislikes=marks("dislikes", len(users), len(items)),
-        item_tags=marks("item_tags", len(items), len(tags)),
+        users=_index(table("users")["user"]),
+        items=_index(items["item"]),
+        tags=_index(tags["tag"]),
+        titles=_index(items["title"]),
+        likes=marks("likes", len(items)),
+        dislikes=marks("dislikes", len(items)),
+        item_tags=marks("item_tags", len(tags)),
         like_times=arrays.get("like_times"),
-        other_columns=pd.read_parquet(other_columns) if other_columns.exists() else None,
-        tag_cells=pd.Index(items["tag_cell"].array) if "tag_cell" in items else None,
-        report=Report.model_validate_json((folder / "report.json").read_bytes()),
+        other_columns=table("item_columns") if (folder / "item_columns.parquet").exists() else None,
+        tag_cells=_index(items["tag_cell"]) if "tag_cell" in items else None,
+        report=report,
+        dated=bool(arrays["dated"][0]) if "dated" in arrays else are_dates(arrays.get("like_times")),
+        like_rows=events("like_rows"),
+        other_rows=log,
+        tag_sources=dict(zip(tags["tag"].tolist(), tags["source"].tolist(), strict=True)),
+        derived_tags=tag_set("derived_tags"),
+        original_items=_read_original(folder),
     )
+
+
+def _index(column: pd.Series) -> pd.Index:
+    return pd.Index(column.array, dtype=str)
+
+
+def _read_original(folder: Path) -> OriginalItems | None:
+    if not (folder / "original_items").exists():
+        return None
+    about = json.loads((folder / "original_items.json").read_bytes())
+    content, rows = (
+        (folder / "original_items").read_bytes(),
+        pd.read_parquet(folder / "original_rows.parquet"),
+    )
+    return OriginalItems(about["name"], content, FileForm(**about["form"]), rows)

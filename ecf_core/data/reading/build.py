@@ -6,12 +6,13 @@ from scipy.sparse import csr_array
 
 from ecf_core.arrays import indicator
 from ecf_core.data.dataset import Dataset
+from ecf_core.data.events import are_dates
 from ecf_core.data.reading.catalogue import Catalogue, read_catalogue
 from ecf_core.data.reading.columns import is_usual_name
 from ecf_core.data.reading.interactions import k_core, read_interactions
 from ecf_core.data.reading.options import ReadOptions
 from ecf_core.data.reading.table import Table, listed
-from ecf_core.data.report import Report, Step
+from ecf_core.data.report import Report, Step, TagColumn
 from ecf_core.errors import EcfError
 
 _IDS_SHOWN = 3
@@ -71,7 +72,14 @@ def build_dataset(name: str, interactions: Table, items_table: Table, options: R
         tag_cells=pd.Index(catalogue.tag_cells.reindex(items, fill_value=""))
         if catalogue.tag_joiner
         else None,
+        dated=are_dates(rows.times),
         report=Report(
+            options=options.model_dump(exclude_defaults=True),
+            tag_columns=(
+                TagColumn(
+                    name=catalogue.columns.get("tags_column", "tags"), joiner=catalogue.tag_joiner or "|"
+                ),
+            ),
             columns=columns | catalogue.columns,
             steps=tuple(steps),
             problems=(*interactions.problems, *items_table.problems),
