@@ -2,16 +2,17 @@
 
 from typing import TYPE_CHECKING
 
-from ecf_core.cli.options import FormatOption, with_source
+from ecf_core.cli.options import FormatOption
 from ecf_core.cli.output import print_json, print_table, printable
+from ecf_core.cli.source import with_source
 from ecf_core.data.reading.options import flag
 
 if TYPE_CHECKING:
-    from ecf_core.jobs.tasks import Source
+    from ecf_core.jobs.tasks import DataSource
 
 
 @with_source
-def check(source: "Source", format: FormatOption = "table") -> None:
+def check(source: "DataSource", format: FormatOption = "table") -> None:
     """Show how data would be understood, without training."""
     from ecf_core.data.shape import describe, steps_table
 

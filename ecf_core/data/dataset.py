@@ -3,7 +3,6 @@
 import hashlib
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
-
 from pathlib import Path
 
 import numpy as np
