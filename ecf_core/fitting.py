@@ -1,6 +1,5 @@
 """From a data set to a measured Run."""
 
-from datetime import UTC, datetime
 from time import perf_counter
 from typing import NamedTuple
 
@@ -18,7 +17,7 @@ from ecf_core.model.ranking import popularity_keys
 from ecf_core.progress import OnProgress, Progress, silent
 from ecf_core.run import Run
 from ecf_core.settings import Settings
-from ecf_core.store.manifest import FORMAT_VERSION, Manifest
+from ecf_core.store.manifest import Manifest
 from ecf_core.training.atlas import chart_clusters
 
 
@@ -71,9 +70,7 @@ def finish(data: Dataset, settings: Settings, fit: Fit, on_progress: OnProgress)
     atlas = chart_clusters(data, forest)
 
     test_users, test_items = test.nonzero()
-    manifest = Manifest(
-        format_version=FORMAT_VERSION,
-        created=datetime.now(UTC),
+    manifest = Manifest.now(
         dataset=data.name,
         fingerprint=data.fingerprint,
         counts={

@@ -1,6 +1,7 @@
 """A trained forest with its data and its record: what library users hold."""
 
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,9 +12,10 @@ from ecf_core.errors import EcfError
 from ecf_core.model.recommender import Recommender
 from ecf_core.progress import OnProgress, silent
 from ecf_core.settings import Settings
-from ecf_core.store.cluster_names import read_names, rename_saved, renamed
+from ecf_core.store.atomic import settled
+from ecf_core.store.cluster_names import carried_names, read_names, renamed, write_names
 from ecf_core.store.folder import RunContents, read_run, write_run
-from ecf_core.store.manifest import Manifest, read_manifest
+from ecf_core.store.manifest import Manifest, holds
 from ecf_core.tags.decisions import TagDecisions
 from ecf_core.tags.suggestions import (
     TagSuggestions,
@@ -46,31 +48,48 @@ class Run(Recommender):
         return self.manifest.metrics_table()
 
     def save(self, folder: str | Path, overwrite: bool = False) -> None:
-        """Write the run's folder, whole or not at all."""
+        """Write the run's folder, whole or not at all. A replaced run's cluster names are carried over."""
         folder = Path(folder).expanduser().resolve()
-        contents = RunContents(self.model, self.manifest, self.held_out, self.user_metrics)
+        with self._own_folder() as own:
+            if own:
+                self.model.given_names = read_names(own)
         suggestions = self.ready_suggestions()
-        self.manifest, self.folder = write_run(contents, folder, overwrite), folder
-        if suggestions:
-            write_suggestions(folder, suggestions)
-        self.model.given_names = read_names(folder)
+        contents = RunContents(self.model, self.manifest, self.held_out, self.user_metrics)
+        self.manifest, self.folder = write_run(contents, folder, overwrite, self.folder), folder
+        with self._own_folder() as own:
+            if own:
+                self.model.given_names = read_names(own)
+            if own and suggestions:
+                write_suggestions(own, suggestions)
 
     def rename_cluster(self, cluster: int, name: str) -> None:
         """A saved run keeps the name at once. An empty name restores the automatic one."""
-        number = self.model.cluster_number(cluster)
-        if self.folder is None:
-            self.model.given_names = renamed(self.model.given_names, number, name)
-        elif folder := self._own_folder():
-            self.model.given_names = rename_saved(folder, number, name)
-        else:
-            raise EcfError(
-                f"Run {self.folder.name!r} has been deleted or replaced, so the name cannot be kept."
-            )
+        self.rename_clusters({cluster: name})
+
+    def rename_clusters(self, names: Mapping[int, str]) -> None:
+        """All of them, or none. What other tabs and programs have named meanwhile is kept."""
+        changes = {self.model.cluster_number(cluster): name for cluster, name in names.items()}
+        with self._own_folder() as own:
+            if self.folder and not own:
+                raise EcfError(
+                    f"Run {self.folder.name!r} has been deleted or replaced, so the name cannot be kept."
+                )
+            given = renamed(read_names(own) if own else self.model.given_names, changes)
+            if own:
+                write_names(own, given)
+            self.model.given_names = given
+
+    def take_names_from(self, earlier: "Run") -> None:
+        """Gives its names to the clusters that persist here. The manifest's notices list the others."""
+        names, unplaced = carried_names(earlier.model, self.model)
+        self.rename_clusters(names)
+        self.manifest = self.manifest.noting_unplaced(unplaced)
 
     def ready_suggestions(self) -> TagSuggestions | None:
         """The missing-tag suggestions, if anyone has worked them out yet."""
-        if self.suggestions is None and (folder := self._own_folder()):
-            self.suggestions = read_suggestions(folder)
+        if self.suggestions is None:
+            with self._own_folder() as own:
+                self.suggestions = read_suggestions(own) if own else None
         return self.suggestions
 
     def suggest_tags(self, on_progress: OnProgress = silent) -> TagSuggestions:
@@ -78,8 +97,9 @@ class Run(Recommender):
         if ready := self.ready_suggestions():
             return ready
         self.suggestions = suggest_tags(self.model, self.settings, on_progress)
-        if folder := self._own_folder():
-            write_suggestions(folder, self.suggestions)
+        with self._own_folder() as own, suppress(EcfError):  # a read-only run still gets its answer
+            if own:
+                write_suggestions(own, self.suggestions)
         return self.suggestions
 
     def missing_tags(
@@ -95,12 +115,11 @@ class Run(Recommender):
     def tag_decisions(self) -> TagDecisions:
         return TagDecisions(self.data, self.folder)
 
-    def _own_folder(self) -> Path | None:
+    @contextmanager
+    def _own_folder(self) -> Iterator[Path | None]:
         """Names and suggestions go by number, so they must never reach a later run of the same name."""
-        with suppress(EcfError):
-            if self.folder and read_manifest(self.folder).created == self.manifest.created:
-                return self.folder
-        return None
+        with settled(self.folder.parent) if self.folder else nullcontext():
+            yield self.folder if self.folder and holds(self.folder, self.manifest) else None
 
 
 def load(folder: str | Path) -> Run:

@@ -7,7 +7,7 @@ import warnings
 
 import typer
 
-from ecf_core.cli import app, audience, browse, check, compare, recommend, tags, train
+from ecf_core.cli import app, audience, browse, check, compare, recommend, runs, tags, train
 from ecf_core.cli.output import discard, say
 from ecf_core.errors import EcfError, one_line
 
@@ -22,7 +22,9 @@ COMMANDS = (
     tags.tags,
     audience.audience,
     audience.profile,
-    browse.runs,
+    runs.runs,
+    runs.rename,
+    runs.delete,
     compare.compare,
     compare.sweep,
 )

@@ -10,12 +10,12 @@ from ecf_core.progress import silent
 from ecf_core.settings import Settings, as_typed
 
 if TYPE_CHECKING:
-    from ecf_core.jobs.tasks import Source
+    from ecf_core.jobs.data_source import DataSource
 
 
 @with_source
 def train(
-    source: "Source",
+    source: "DataSource",
     recipe: Annotated[str | None, Option(metavar="NAME", help="How to train (default: joint).")] = None,
     assignments: Assignments = None,
     device: Annotated[str | None, Option(metavar="auto|cpu|cuda", help="Where to train.")] = None,
@@ -26,11 +26,11 @@ def train(
     format: FormatOption = None,
 ) -> None:
     """Train a forest, save it as a run, and print its held-out accuracy."""
-    from ecf_core.jobs.tasks import Train
+    from ecf_core.jobs.training import Train
     from ecf_core.training.torchrun import is_leader
 
     flags = {"recipe": recipe, "device": device, "test_share": 0 if no_test else None}
-    settings = Settings(
+    settings = _starting_settings(source).changed(
         **key_values(assignments) | {key: value for key, value in flags.items() if value is not None}
     )
     with progress_bar() as on_progress:
@@ -46,6 +46,14 @@ def train(
     say(f"Saved run {run.folder.name!r} in {run.folder}. Open it with: ecf app")
     if run.manifest.metrics:
         print_table(run.metrics, format)
+
+
+def _starting_settings(source: "DataSource") -> Settings:
+    """The run's own, if the data is a run's. That run may come from a machine with a GPU."""
+    from ecf_core.store.artifacts import find_run
+    from ecf_core.store.manifest import read_manifest
+
+    return read_manifest(find_run(source.run)).settings.changed(device="auto") if source.run else Settings()
 
 
 train.__doc__ = f"{train.__doc__}\n\n\b\nSettings for --set, with their defaults:\n" + "\n".join(

@@ -75,7 +75,7 @@ def start_job(task: Task) -> Job:
             raise EcfError("Another job is running. Wait for it, or cancel it.")
         with (job_folder() / "log.txt").open("wb") as log:
             child = psutil.Popen(
-                [sys.executable, "-P", "-m", "ecf_core.jobs.worker"],
+                [sys.executable, "-P", "-m", "ecf_core.jobs"],
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,

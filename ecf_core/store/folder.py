@@ -3,6 +3,7 @@
 import hashlib
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,12 +12,14 @@ from scipy.sparse import csr_array
 
 from ecf_core.errors import EcfError
 from ecf_core.model.model import Model
-from ecf_core.store import cluster_names
-from ecf_core.store.atomic import recover, whole_folder
-from ecf_core.store.cluster_names import read_names, write_names
+from ecf_core.store.atomic import draft_folder, put_in_place, settled
+from ecf_core.store.cluster_names import CarriedNames, carried_names, read_names, write_names
 from ecf_core.store.data_files import read_data, write_data
-from ecf_core.store.manifest import FORMAT_VERSION, MANIFEST, Manifest, damaged, is_run, read_manifest
-from ecf_core.store.model_files import ITEM_WEIGHTS, read_model, read_user_weights, write_model
+from ecf_core.store.file_names import MANIFEST
+from ecf_core.store.manifest import FORMAT_VERSION, Manifest, damaged, holds, is_run, read_manifest
+from ecf_core.store.model_files import read_model, read_user_weights, write_model
+
+_TABLES = ("held_out", "user_metrics")
 
 
 class RunContents(NamedTuple):
@@ -26,72 +29,76 @@ class RunContents(NamedTuple):
     user_metrics: pd.DataFrame
 
 
-def write_run(run: RunContents, folder: Path, overwrite: bool) -> Manifest:
-    """Returns the manifest as saved."""
-    with whole_folder(folder) as draft:
+def write_run(run: RunContents, folder: Path, overwrite: bool, came_from: Path | None) -> Manifest:
+    """Returns the manifest as saved. `came_from` is where the run was last opened or saved."""
+    with draft_folder(folder) as draft:
         check_destination(folder, overwrite)
         write_data(run.model.data, draft)
         write_model(run.model, draft)
-        run.held_out.to_parquet(draft / "held_out.parquet")
-        run.user_metrics.to_parquet(draft / "user_metrics.parquet")
-        checksums = _checksums(sorted(draft.iterdir()))
-        manifest = run.manifest.model_copy(update={"checksums": checksums, "format_version": FORMAT_VERSION})
-        (draft / MANIFEST).write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
-        if names := _names_of_same_clusters(folder, manifest) | run.model.given_names:
-            write_names(draft, names)
+        for table in _TABLES:
+            getattr(run, table).to_parquet(draft / f"{table}.parquet")
+        saved = {"checksums": _checksums(sorted(draft.iterdir())), "format_version": FORMAT_VERSION}
+        with settled(folder.parent):  # so that a name given at this moment is not lost
+            names, unplaced = _names_after_replacing(folder, run, came_from)
+            if names:
+                write_names(draft, names)
+            manifest = run.manifest.model_copy(update=saved).noting_unplaced(unplaced)
+            (draft / MANIFEST).write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
+            put_in_place(draft, folder)
     return manifest
 
 
-def _names_of_same_clusters(replaced: Path, manifest: Manifest) -> dict[int, str]:
-    """Running the same training again gives the same clusters, which keep the names they were given."""
-    with suppress(EcfError):
-        if read_manifest(replaced).checksums.get(ITEM_WEIGHTS) == manifest.checksums[ITEM_WEIGHTS]:
-            return read_names(replaced)
-    return {}
+def _names_after_replacing(folder: Path, run: RunContents, came_from: Path | None) -> CarriedNames:
+    """A rename goes to the folder at once, so its names are newer than those of a run that came from it."""
+    theirs = read_names(folder)
+    if came_from == folder and holds(folder, run.manifest):
+        return CarriedNames(theirs, [])
+    if theirs:
+        with suppress(EcfError):  # a damaged run cannot say which clusters its names belong to
+            return carried_names(_read(folder).model, run.model, earlier_wins=came_from == folder)
+    return CarriedNames(run.model.given_names, sorted(theirs.values()))
 
 
 def check_destination(folder: Path, overwrite: bool) -> None:
     if not folder.exists() or (folder.is_dir() and not any(folder.iterdir())):
         return
-    # Overwriting removes a whole folder, so it must be a run's.
     if not is_run(folder):
         raise EcfError(f"{str(folder)!r} exists and is not a run. Choose another name.")
     if not overwrite:
-        raise EcfError(f"Run {folder.name!r} already exists. Choose another name, or ask to overwrite it.")
-    foreign = []
-    with suppress(EcfError):  # a damaged run cannot say which files are its own
-        ours = {*read_manifest(folder).checksums, MANIFEST, cluster_names.FILE, "tag_suggestions.parquet"}
-        foreign = sorted({path.name for path in folder.glob("[!.]*")} - ours)
-    if foreign:
-        raise EcfError(
-            f"Overwriting run {folder.name!r} would delete {foreign[0]!r} in its folder. Move that first."
-        )
+        raise EcfError(f"Run {folder.name!r} already exists. Choose another name, or pass `overwrite=True`.")
+    read_names(folder)  # names that cannot be read could not be carried over
 
 
 def read_run(folder: Path) -> RunContents:
-    recover(folder.parent)
+    """The old run or the new one, if it is being replaced. Readers wait for each other only then."""
+    with suppress(Exception):  # files of two runs can fail in any way; a real fault comes again below
+        if holds(folder, (run := _read(folder)).manifest):
+            return run
+    with settled(folder.parent):
+        return _read(folder)
+
+
+def _read(folder: Path) -> RunContents:
     manifest = read_manifest(folder)
     found = _checksums([folder / name for name in manifest.checksums if (folder / name).is_file()])
     for name, checksum in manifest.checksums.items():
         if found.get(name) != checksum:
             raise damaged(folder, f"{name} is missing or changed")
     data = read_data(folder, manifest.dataset)
+    forest, atlas = read_model(folder, data)
     model = Model(
         data=data,
-        forest=(parts := read_model(folder, data))[0],
-        atlas=parts[1],
+        forest=forest,
+        atlas=atlas,
         given_names=read_names(folder),
-        read_user_weights=lambda: _user_weights(folder, manifest, parts[0].n_clusters),
+        read_user_weights=partial(_user_weights, folder, manifest, forest.n_clusters),
     )
-    held_out, user_metrics = (pd.read_parquet(folder / f"{n}.parquet") for n in ("held_out", "user_metrics"))
-    return RunContents(model, manifest, held_out, user_metrics)
+    return RunContents(model, manifest, *(pd.read_parquet(folder / f"{table}.parquet") for table in _TABLES))
 
 
 def _user_weights(folder: Path, manifest: Manifest, n_clusters: int) -> csr_array | None:
-    with suppress(EcfError):
-        if read_manifest(folder).created == manifest.created:
-            return read_user_weights(folder, n_clusters)
-    return None
+    with settled(folder.parent):
+        return read_user_weights(folder, n_clusters) if holds(folder, manifest) else None
 
 
 def _checksums(files: list[Path]) -> dict[str, str]:

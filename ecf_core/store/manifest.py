@@ -1,30 +1,43 @@
 """The record of how a run was made and how well it did."""
 
-from datetime import datetime
+from datetime import UTC, datetime
+from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from pydantic import BaseModel, ValidationError
 
 from ecf_core.errors import EcfError
 from ecf_core.settings import Settings
+from ecf_core.store.file_names import CLUSTERS, ITEM_WEIGHTS, MANIFEST
 
-FORMAT_VERSION = 2
-MANIFEST = "manifest.json"
+FORMAT_VERSION = 3
 
 
 class _Versioned(BaseModel, frozen=True):
     format_version: int
 
 
+class Parent(BaseModel, frozen=True):
+    """The run that another was retrained or updated from."""
+
+    name: str  # at that time; empty if it had not been saved
+    created: datetime  # finds it under a later name
+    updated: bool = False
+
+
 class Manifest(_Versioned, frozen=True):
     """Old runs must keep opening, so a later field needs a default."""
 
+    package_version: str = "0.1.0"
     created: datetime
+    parent: Parent | None = None
     dataset: str
     fingerprint: str
     counts: dict[str, int]  # users, items, likes, tags, clusters, tested_users
-    settings: Settings
+    settings: Settings  # as they were asked for
+    used_settings: dict[str, Any] = {}  # with the automatic ones resolved, and any that the data lowered
     device: str
     seconds: dict[str, float]
     metrics: dict[str, dict[str, float]]  # "ecf" and "popularity" -> "ndcg@20" and so on; empty if untested
@@ -32,8 +45,17 @@ class Manifest(_Versioned, frozen=True):
     notices: list[str]
     checksums: dict[str, str] = {}  # file name -> SHA-256, filled in on saving
 
+    @classmethod
+    def now(cls, **fields: Any) -> "Manifest":
+        made = {"package_version": version("ecf-explorer"), "created": datetime.now(UTC)}
+        return cls(format_version=FORMAT_VERSION, **made, **fields)
+
     def metrics_table(self) -> pd.DataFrame:
         return pd.DataFrame(self.metrics).rename_axis("metric").reset_index()
+
+    def noting_unplaced(self, names: list[str]) -> "Manifest":
+        notice = f"These given names fit no cluster of this run: {', '.join(map(repr, names))}."
+        return self.model_copy(update={"notices": [*self.notices, notice]}) if names else self
 
     def same_test_as(self, other: "Manifest") -> bool:
         """Whether both were measured on the same held-out likes."""
@@ -47,9 +69,7 @@ def damaged(folder: Path, fault: str) -> EcfError:
 
 def is_run(folder: Path) -> bool:
     """Whole or damaged. Other tools write a manifest.json too, so that alone is not enough."""
-    return (
-        sum((folder / name).is_file() for name in (MANIFEST, "clusters.parquet", "item_clusters.parquet")) > 1
-    )
+    return sum((folder / name).is_file() for name in (MANIFEST, CLUSTERS, ITEM_WEIGHTS)) > 1
 
 
 def read_manifest(folder: Path) -> Manifest:
@@ -57,10 +77,18 @@ def read_manifest(folder: Path) -> Manifest:
         raise EcfError(f"There is no run at {str(folder)!r}.")
     try:
         text = (folder / MANIFEST).read_bytes()
-        if (version := _Versioned.model_validate_json(text).format_version) > FORMAT_VERSION:
+        if (found := _Versioned.model_validate_json(text).format_version) > FORMAT_VERSION:
             raise EcfError(
-                f"Run {folder.name!r} has a newer format ({version}). Upgrade ecf-explorer to open it."
+                f"Run {folder.name!r} has a newer format ({found}). Upgrade ecf-explorer to open it."
             )
         return Manifest.model_validate_json(text)
     except (OSError, ValidationError) as error:
         raise damaged(folder, f"{MANIFEST} cannot be read") from error
+
+
+def holds(folder: Path, manifest: Manifest) -> bool:
+    """Whether the folder still has this run, and not a later one of the same name."""
+    try:
+        return read_manifest(folder).created == manifest.created
+    except EcfError:
+        return False

@@ -8,13 +8,13 @@ import pandas as pd
 
 import ecf_core
 from ecf_core.cli.options import with_source
-from ecf_core.jobs.tasks import Source
+from ecf_core.jobs.tasks import DataSource
 from scripts.benchmark import als
 from scripts.benchmark.timing import ecf, python, seconds_of
 
 
 @with_source
-def speed(source: Source) -> None:
+def speed(source: DataSource) -> None:
     """Time the command line and the library, beside ALS."""
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)

@@ -9,7 +9,7 @@ import pytest
 
 import ecf_core as ecf
 from ecf_core.cli import main
-from ecf_core.store.artifacts import shelf
+from ecf_core.store.artifacts import saved_runs
 from ecf_core.training.joint.network import JointNetwork
 from tests.made_up import planted_tables
 
@@ -116,7 +116,7 @@ def test_check_shows_what_was_understood_and_trains_nothing(files, ecf_says, tmp
     ):
         assert part in shown
     assert json.loads(ecf_says("check", *files, "--user-column", "who", "--format", "json"))["likes"] == 1
-    assert not shelf().runs
+    assert not saved_runs().runs
 
 
 def assert_one_line(capsys, arguments, message):
@@ -152,7 +152,7 @@ def assert_one_line(capsys, arguments, message):
 )
 def test_bad_input_gets_one_line_and_leaves_no_run(saved, capsys, command, message):
     assert_one_line(capsys, command.split(), message)
-    assert list(shelf().runs) == ["records"]
+    assert list(saved_runs().runs) == ["records"]
 
 
 def test_no_runs_a_busy_port_and_no_memory_each_say_what_to_do(capsys, files, monkeypatch):

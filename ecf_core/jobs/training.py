@@ -1,0 +1,90 @@
+"""The tasks that end in a saved run."""
+
+from contextlib import suppress
+from typing import Literal
+
+from pydantic import BaseModel
+
+from ecf_core.data.dataset import Dataset
+from ecf_core.errors import EcfError
+from ecf_core.fitting import finish, fit_own_users
+from ecf_core.jobs.data_source import DataSource
+from ecf_core.jobs.uploads import discard_uploads
+from ecf_core.progress import OnProgress, Progress
+from ecf_core.run import Run, load
+from ecf_core.settings import Settings
+from ecf_core.store.artifacts import artifacts_folder, find_run, free_name, run_folder
+from ecf_core.store.atomic import check_writable, disk_advice, writer_lock
+from ecf_core.store.cluster_names import read_names
+from ecf_core.store.folder import check_destination
+from ecf_core.store.manifest import Parent, read_manifest
+from ecf_core.tags.decisions import TagDecisions
+from ecf_core.training.torchrun import data_for_ranks, is_leader
+
+
+class _NewRun(BaseModel, frozen=True):
+    name: str | None = None
+    overwrite: bool = False
+
+    def perform(self, on_progress: OnProgress) -> str:
+        """Returns the new run's name."""
+        run = self.saved_run(on_progress)
+        return run.folder.name if run and run.folder else ""
+
+    def saved_run(self, on_progress: OnProgress) -> Run | None:
+        """None in a `torchrun` job's other ranks, which leave the saving to the first."""
+        raise NotImplementedError
+
+    def check_destination(self) -> None:
+        if self.name is not None:
+            check_destination(run_folder(self.name), self.overwrite)
+        check_writable(artifacts_folder())
+
+    def save(self, run: Run) -> None:
+        """A name that another run has taken since the check is numbered, so that this one is not lost."""
+        with disk_advice(artifacts_folder()), writer_lock(artifacts_folder()):
+            if self.name is not None and self.overwrite:
+                run.save(run_folder(self.name), overwrite=True)
+            else:
+                run.save(run_folder(free_name(self.name or run.data.name)))
+
+
+class Train(_NewRun, frozen=True):
+    kind: Literal["train"] = "train"
+    source: DataSource
+    settings: Settings = Settings()
+    accepted_tags: bool = False  # add the tags that editors have accepted
+    before: str | None = None  # the run that the new one follows: to compare with, and to take names from
+
+    @property
+    def title(self) -> str:
+        return "Training"
+
+    def saved_run(self, on_progress: OnProgress) -> Run | None:
+        self.check_destination()
+        on_progress(Progress("Reading the data"))
+        with data_for_ranks(self._read, self.settings) as data:
+            fit = fit_own_users(data, self.settings, on_progress)
+        if not is_leader():
+            return None
+        run = finish(data, self.settings, fit, on_progress)
+        on_progress(Progress("Saving"))
+        with suppress(EcfError):  # losing the earlier run must not lose this one
+            self._follow_earlier(run)
+        self.save(run)
+        discard_uploads(self.source.interactions, self.source.items)
+        return run
+
+    def _follow_earlier(self, run: Run) -> None:
+        if not (name := self.source.run or self.before):
+            return
+        earlier = read_manifest(folder := find_run(name))
+        if self.source.run or earlier.dataset == run.data.name:
+            parent = Parent(name=folder.name, created=earlier.created)
+            run.manifest = run.manifest.model_copy(update={"parent": parent})
+        if read_names(folder):
+            run.take_names_from(load(folder))
+
+    def _read(self) -> Dataset:
+        data = self.source.read()
+        return TagDecisions(data).applied() if self.accepted_tags else data

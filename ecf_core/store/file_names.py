@@ -1,0 +1,26 @@
+"""Every file that a run of any format may hold. Overwriting and deleting remove these and nothing else."""
+
+MANIFEST = "manifest.json"
+CLUSTERS = "clusters.parquet"
+ITEM_WEIGHTS = "item_clusters.parquet"
+CLUSTER_NAMES = "cluster_names.json"
+
+RUN_FILES = (
+    MANIFEST,
+    CLUSTERS,
+    ITEM_WEIGHTS,
+    CLUSTER_NAMES,
+    "user_clusters.parquet",
+    "weights.safetensors",
+    "users.parquet",
+    "items.parquet",
+    "tags.parquet",
+    "item_tags.parquet",
+    "item_columns.parquet",
+    "data.safetensors",
+    "report.json",
+    "held_out.parquet",
+    "user_metrics.parquet",
+    "tag_suggestions.parquet",
+    ".names.lock",
+)
