@@ -1,5 +1,7 @@
 """Every file that a run of any format may hold. Overwriting and deleting remove these and nothing else."""
 
+from ecf_core.store.data_files import DATA_FILES
+
 MANIFEST = "manifest.json"
 CLUSTERS = "clusters.parquet"
 ITEM_WEIGHTS = "item_clusters.parquet"
@@ -12,13 +14,7 @@ RUN_FILES = (
     CLUSTER_NAMES,
     "user_clusters.parquet",
     "weights.safetensors",
-    "users.parquet",
-    "items.parquet",
-    "tags.parquet",
-    "item_tags.parquet",
-    "item_columns.parquet",
-    "data.safetensors",
-    "report.json",
+    *DATA_FILES,
     "held_out.parquet",
     "user_metrics.parquet",
     "tag_suggestions.parquet",

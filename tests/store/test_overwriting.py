@@ -133,7 +133,7 @@ def test_a_read_only_folder_answers_questions_and_refuses_edits_and_training_at_
         len(opened.recommend("u1")) and len(opened.audience(cluster=0)) and len(opened.suggest_tags().table)
     )
     for edit in (lambda: opened.rename_cluster(0, "Mine"), lambda: RETRAIN.perform(stages.append)):
-        with pytest.raises(ecf.EcfError, match="Read-only file system. Get write access"):
+        with pytest.raises(ecf.EcfError, match=r"Read-only file system.* Get write access"):
             edit()
     assert not stages and opened.names[0] != "Mine"
 
