@@ -1,19 +1,18 @@
 """From a data set to a measured Run."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from time import perf_counter
 from typing import NamedTuple
 
-import numpy as np
-import pandas as pd
 from scipy.sparse import csr_array
 
 from ecf_core.data.dataset import Dataset
-from ecf_core.data.split import hold_out
 from ecf_core.errors import EcfError
-from ecf_core.evaluation.accuracy import LIST_LENGTH, accuracy_of_lists, popular_lists
+from ecf_core.evaluation.protocol import HoldOut, choose_hold_out, measure
 from ecf_core.model.forest import Forest
 from ecf_core.model.model import Model
-from ecf_core.model.ranking import popularity_keys
 from ecf_core.progress import OnProgress, Progress, silent
 from ecf_core.run import Run
 from ecf_core.settings import Settings
@@ -21,98 +20,109 @@ from ecf_core.store.manifest import Manifest
 from ecf_core.training.atlas import chart_clusters
 
 
-class Fit(NamedTuple):
+class Trial(NamedTuple):
+    """Held-out likes, and a forest that has not seen them."""
+
+    held: HoldOut
     forest: Forest
-    test: csr_array  # the held-out likes
-    device: str
-    curve: list[float]
-    seconds: float
+
+
+@dataclass
+class Training:
+    """The making of one run. Every rank of a `torchrun` job fits, and only the first finishes."""
+
+    data: Dataset
+    settings: Settings
+    on_progress: OnProgress = silent
+    earlier: Model | None = None  # the model that an update continues
+    trial: Trial | None = None
+    seconds: dict[str, float] = field(default_factory=dict)
+    curve: list[float] = field(default_factory=list)
+
+    def fit_trial(self) -> None:
+        if not self.settings.test_share:
+            return
+        held = choose_hold_out(self.data, self.settings.split, self.settings.test_share)
+        if held.test.nnz:
+            with self._timed("trial"):
+                self.trial = Trial(held, self._fitted(held.train, self._report_trial))
+
+    def fit(self) -> Forest:
+        """On all of the data, since the held-out likes are often the latest and the most valuable."""
+        with self._timed("fit"):
+            timeless = self.settings.split == "random"
+            return self._fitted(self.data.without_times() if timeless else self.data, self._report)
+
+    def finish(self, forest: Forest) -> Run:
+        from ecf_core.training.devices import choose_device
+        from ecf_core.training.fit import used_settings
+
+        data, trial = self.data, self.trial
+        self.on_progress(Progress("Measuring"))
+        with self._timed("measure"):
+            held = (
+                trial.held if trial else HoldOut(data, csr_array(data.likes.shape), data.items, "random", "")
+            )
+            measured = measure(trial.forest if trial else forest, held)
+        self.on_progress(Progress("Naming the clusters"))
+        with self._timed("atlas"):
+            model = Model(data=data, forest=forest, atlas=chart_clusters(data, forest))
+        used = used_settings(data, self.settings, self.earlier)
+        manifest = Manifest.now(
+            dataset=data.name,
+            fingerprint=data.fingerprint,
+            counts={
+                **data.counts,
+                "clusters": int((forest.sizes > 0).sum()),
+                "tested_users": len(held.users),
+            },
+            settings=self.settings,
+            used_settings=used.model_dump(include=set(Settings.fields_of(used.recipe))),
+            device=choose_device(self.settings.device).type,
+            seconds=self.seconds,
+            test=held.description if trial or self.settings.test_share else "",
+            test_key=held.key if measured.metrics else "",
+            metrics=measured.metrics,
+            curve=self.curve,
+            notices=_lowered(self.settings, used),
+        )
+        return Run(model=model, manifest=manifest, held_out=held.table(), user_metrics=measured.by_user)
+
+    def _fitted(self, data: Dataset, on_progress: OnProgress) -> Forest:
+        on_progress(Progress("Preparing"))
+        from ecf_core.training.fit import fit_forest  # torch takes seconds to import
+
+        return fit_forest(data, self.settings, on_progress, start=self.earlier)
+
+    def _report(self, progress: Progress) -> None:
+        if progress.loss is not None:
+            self.curve.append(progress.loss)
+        self.on_progress(progress)
+
+    def _report_trial(self, progress: Progress) -> None:
+        self.on_progress(replace(progress, stage=f"{progress.stage} for the test", loss=None))
+
+    @contextmanager
+    def _timed(self, stage: str) -> Iterator[None]:
+        began = perf_counter()
+        yield
+        self.seconds[stage] = perf_counter() - began
 
 
 def train(data: Dataset, settings: Settings | None = None, on_progress: OnProgress = silent) -> Run:
-    """Fit a forest, and measure it on likes that it did not see. It then serves whole histories."""
+    """Measure the recipe on likes that it has not seen, and then fit it on all of them."""
     if not (isinstance(data, Dataset) and isinstance(settings, Settings | None)):
         raise EcfError("Call train(ecf.read_dataset(interactions, items), ecf.Settings(...)).")
-    settings = settings or Settings()
-    return finish(data, settings, fit_own_users(data, settings, on_progress), on_progress)
+    training = Training(data, settings or Settings(), on_progress)
+    training.fit_trial()
+    return training.finish(training.fit())
 
 
-def fit_own_users(data: Dataset, settings: Settings, on_progress: OnProgress) -> Fit:
-    """The part that every rank of a `torchrun` job takes."""
-    if settings.split == "time" and data.like_times is None:
-        raise EcfError("A split by time needs timestamps. Name their column, or use the random split.")
-    on_progress(Progress("Preparing"))
-    # These take seconds to import, and nothing but training needs them.
-    from ecf_core.training import ranks
-    from ecf_core.training.devices import choose_device
-    from ecf_core.training.fit import fit_forest
-
-    device, curve = choose_device(settings.device), []
-
-    def record(progress: Progress) -> None:
-        if progress.loss is not None:
-            curve.append(progress.loss)
-        on_progress(progress)
-
-    began = perf_counter()
-    test = hold_out(data.likes, settings.test_share, data.like_times if settings.split == "time" else None)
-    own = ranks.own_users(len(data.users))
-    forest = fit_forest(data, data.likes[own] - test[own], settings, record)
-    return Fit(forest, test, device.type, curve, perf_counter() - began)
-
-
-def finish(data: Dataset, settings: Settings, fit: Fit, on_progress: OnProgress) -> Run:
-    forest, test, fitted = fit.forest, fit.test, perf_counter()
-    on_progress(Progress("Measuring"))
-    user_metrics = _measure(data, forest, test)
-    measured = perf_counter()
-    on_progress(Progress("Naming the clusters"))
-    atlas = chart_clusters(data, forest)
-
-    test_users, test_items = test.nonzero()
-    manifest = Manifest.now(
-        dataset=data.name,
-        fingerprint=data.fingerprint,
-        counts={
-            **data.counts,
-            "clusters": int((forest.sizes > 0).sum()),
-            "tested_users": user_metrics["user"].nunique(),
-        },
-        settings=settings,
-        device=fit.device,
-        seconds={"fit": fit.seconds, "measure": measured - fitted, "atlas": perf_counter() - measured},
-        metrics=user_metrics.drop(columns="user").groupby("model").mean().to_dict("index"),
-        curve=fit.curve,
-        notices=_notices(settings, forest, test),
-    )
-    held_out = pd.DataFrame({"user": data.users[test_users], "item": data.items[test_items]})
-    model = Model(data=data, forest=forest, atlas=atlas)
-    return Run(model=model, manifest=manifest, held_out=held_out, user_metrics=user_metrics)
-
-
-def _measure(data: Dataset, forest: Forest, test: csr_array) -> pd.DataFrame:
-    tested, popularity = np.flatnonzero(np.diff(test.indptr)), data.popularity - test.sum(axis=0)
-    known = data.likes[tested] - test[tested]
-    seen = known + data.dislikes[tested]
-    lists = {
-        "ecf": forest.top_lists(known, seen, popularity_keys(popularity), LIST_LENGTH),
-        "popularity": popular_lists(popularity, seen),
-    }
-    tables = []
-    for model, items in lists.items():
-        figures = accuracy_of_lists(items, test[tested])
-        figures.insert(0, "model", model)
-        figures.insert(0, "user", data.users[tested])
-        tables.append(figures)
-    return pd.concat(tables, ignore_index=True)
-
-
-def _notices(settings: Settings, forest: Forest, test: csr_array) -> list[str]:
-    notices = []
-    if (clusters := forest.n_clusters // forest.trees) < (settings.clusters or 0):
-        notices.append(
-            f"Only {clusters} items are liked, so a tree has {clusters} clusters, not {settings.clusters}."
-        )
-    if settings.test_share and not test.nnz:
-        notices.append("There are too few likes to hold any out, so accuracy was not measured.")
-    return notices
+def _lowered(asked: Settings, used: Settings) -> list[str]:
+    """Defaults are fitted to the data without a word; a value that someone chose is not."""
+    usual = Settings(recipe=asked.recipe)
+    return [
+        f"This data is too small for {name}={wanted}, so it was trained with {getattr(used, name)}."
+        for name in ("trees", "clusters", "top_m", "top_n", "dimensions")
+        if (wanted := getattr(asked, name)) not in (getattr(usual, name), getattr(used, name))
+    ]

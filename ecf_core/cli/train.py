@@ -4,13 +4,15 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from ecf_core.cli.options import Assignments, FormatOption, key_values, with_source
-from ecf_core.cli.output import print_table, progress_bar, say
+from ecf_core.cli.options import Assignments, FormatOption, key_values
+from ecf_core.cli.output import Format, print_table, progress_bar, say
+from ecf_core.cli.source import with_source
 from ecf_core.progress import silent
 from ecf_core.settings import Settings, as_typed
 
 if TYPE_CHECKING:
     from ecf_core.jobs.data_source import DataSource
+    from ecf_core.run import Run
 
 
 @with_source
@@ -38,14 +40,25 @@ def train(
             source=source, settings=settings, name=name, overwrite=overwrite, accepted_tags=accepted_tags
         )
         run = task.saved_run(on_progress if is_leader() else silent)
-    if run is None or run.folder is None:
-        return
-    for note in (*run.data.report.remarks(), *run.manifest.notices):
+    if run:
+        report_new_run(run, format)
+
+
+def report_new_run(run: "Run", format: Format | None) -> None:
+    from ecf_core.evaluation.protocol import shortfall
+
+    manifest = run.manifest
+    for note in (*run.data.report.remarks(), *manifest.notices):
         say(f"Note: {note}")
-    say(f"Trained on {run.data.summary} in {run.manifest.seconds['fit']:.1f} s ({run.manifest.device}).")
-    say(f"Saved run {run.folder.name!r} in {run.folder}. Open it with: ecf app")
-    if run.manifest.metrics:
+    say(f"Trained on {run.data.summary} in {sum(manifest.seconds.values()):.1f} s ({manifest.device}).")
+    if run.folder:
+        say(f"Saved run {run.folder.name!r} in {run.folder}. Open it with: ecf app")
+    if manifest.test:
+        say(manifest.test)
+    if manifest.metrics:
         print_table(run.metrics, format)
+    if warning := shortfall(manifest.metrics):
+        say(f"Warning: {warning}")
 
 
 def _starting_settings(source: "DataSource") -> Settings:

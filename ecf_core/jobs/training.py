@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from ecf_core.data.dataset import Dataset
 from ecf_core.errors import EcfError
-from ecf_core.fitting import finish, fit_own_users
+from ecf_core.fitting import Training
 from ecf_core.jobs.data_source import DataSource
 from ecf_core.jobs.uploads import discard_uploads
 from ecf_core.progress import OnProgress, Progress
@@ -64,10 +64,12 @@ class Train(_NewRun, frozen=True):
         self.check_destination()
         on_progress(Progress("Reading the data"))
         with data_for_ranks(self._read, self.settings) as data:
-            fit = fit_own_users(data, self.settings, on_progress)
+            training = Training(data, self.settings, on_progress)
+            training.fit_trial()
+            forest = training.fit()
         if not is_leader():
             return None
-        run = finish(data, self.settings, fit, on_progress)
+        run = training.finish(forest)
         on_progress(Progress("Saving"))
         with suppress(EcfError):  # losing the earlier run must not lose this one
             self._follow_earlier(run)

@@ -40,7 +40,9 @@ class Manifest(_Versioned, frozen=True):
     used_settings: dict[str, Any] = {}  # with the automatic ones resolved, and any that the data lowered
     device: str
     seconds: dict[str, float]
-    metrics: dict[str, dict[str, float]]  # "ecf" and "popularity" -> "ndcg@20" and so on; empty if untested
+    test: str = ""  # what the metrics were measured on, in plain words
+    test_key: str = ""  # equal for runs that were measured on the same likes
+    metrics: dict[str, dict[str, float]]  # "ecf", "popularity" and so on -> metric -> mean; empty if untested
     curve: list[float]  # the mean loss of each epoch
     notices: list[str]
     checksums: dict[str, str] = {}  # file name -> SHA-256, filled in on saving
@@ -59,8 +61,8 @@ class Manifest(_Versioned, frozen=True):
 
     def same_test_as(self, other: "Manifest") -> bool:
         """Whether both were measured on the same held-out likes."""
-        tests = [m.checksums.get("held_out.parquet") for m in (self, other)]
-        return bool(self.metrics and other.metrics) and tests[0] == tests[1]
+        keys = [m.test_key or m.checksums.get("held_out.parquet") for m in (self, other)]  # format 2 has none
+        return bool(self.metrics and other.metrics and keys[0]) and keys[0] == keys[1]
 
 
 def damaged(folder: Path, fault: str) -> EcfError:

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 import ecf_core
-from ecf_core.cli.options import with_source
-from ecf_core.jobs.tasks import DataSource
+from ecf_core.cli.source import with_source
+from ecf_core.jobs.data_source import DataSource
 from scripts.benchmark import als
 from scripts.benchmark.timing import ecf, python, seconds_of
 
