@@ -27,7 +27,7 @@ class NamedDataset:
 
 DATASETS = {
     "demo": NamedDataset(
-        "100,000 MovieLens film ratings that need no download", "demo", {"min_rating": 3, "k_core": 5}
+        "100,000 MovieLens film ratings that need no download", "demo", {"min_rating": 4, "k_core": 10}
     ),
     "ml-100k": NamedDataset(
         "MovieLens 100K: 100,000 film ratings from 1997-98, with genres",

@@ -81,3 +81,11 @@ class TagSet:
     def _numbers(self) -> dict[str, int]:
         names = self.names.tolist()
         return {key(name): number for key in (tag_key, str.casefold) for number, name in enumerate(names)}
+
+
+def one_spelling(tags: pd.Series) -> pd.Series:
+    """Each tag in the commonest of its spellings, or among equals the first in sorted order."""
+    uses = tags.value_counts().to_dict()
+    winners: dict[str, str] = {}
+    by_use = sorted(uses, key=lambda tag: (-uses[tag], tag))
+    return tags.map({tag: winners.setdefault(tag_key(tag), tag) for tag in by_use})

@@ -16,8 +16,8 @@ ITEM_COLUMNS = ("catalogue_item_column", "title_column", "tags_column")
 NEEDED = ("user_column", "item_column", "catalogue_item_column")
 
 
-def upload(label: str, example: str) -> Path | None:
-    file = st.file_uploader(label, help=f"CSV, TSV, gzip, Parquet or Excel. For example: {example}")
+def upload(label: str, example: str, key: str | None = None) -> Path | None:
+    file = st.file_uploader(label, key=key, help=f"CSV, TSV, gzip, Parquet or Excel. For example: {example}")
     return _kept(file, file.file_id) if file else None
 
 

@@ -6,6 +6,7 @@ from scipy.sparse import csr_array
 
 from ecf_core.arrays import indicator
 from ecf_core.data.dataset import Dataset
+from ecf_core.data.derived_tags import derive_tags
 from ecf_core.data.events import are_dates
 from ecf_core.data.reading.catalogue import Catalogue, read_catalogue
 from ecf_core.data.reading.columns import is_usual_name
@@ -72,6 +73,11 @@ def build_dataset(name: str, interactions: Table, items_table: Table, options: R
         tag_cells=pd.Index(catalogue.tag_cells.reindex(items, fill_value=""))
         if catalogue.tag_joiner
         else None,
+        derived_tags=derive_tags(
+            pd.Index(titles),
+            catalogue.other_columns.reindex(items, fill_value="").reset_index(drop=True),
+            tags,
+        ),
         dated=are_dates(rows.times),
         report=Report(
             options=options.model_dump(exclude_defaults=True),
@@ -122,11 +128,6 @@ def _tag_array(catalogue: Catalogue, items: pd.Index, least_items: int) -> tuple
     pairs = pairs[pairs["item"] >= 0]
     counts = pairs["tag"].value_counts()
     tags = pd.Index(sorted(counts.index[counts >= least_items]), dtype=str)
-    if tags.empty:
-        raise EcfError(
-            f"No tags are left: the commonest is on {max(counts, default=0):,} of the {len(items):,} items. "
-            "Lower --min-tag-items or --k-core."
-        )
     numbers = tags.get_indexer(pairs["tag"])
     kept = numbers >= 0
     item_tags = indicator(pairs["item"].to_numpy()[kept], numbers[kept], (len(items), len(tags)))

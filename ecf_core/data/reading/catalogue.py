@@ -8,9 +8,8 @@ import pandas as pd
 from ecf_core.data.reading.columns import find_column, require_column
 from ecf_core.data.reading.ids import NO_ID, read_ids
 from ecf_core.data.reading.options import ReadOptions
-from ecf_core.data.reading.table import Table, listed
+from ecf_core.data.reading.table import Table
 from ecf_core.data.reading.tags import tags_in_column, tags_in_flags, unify_spellings
-from ecf_core.errors import EcfError
 
 
 @dataclass(frozen=True)
@@ -41,11 +40,6 @@ def read_catalogue(table: Table, options: ReadOptions, item_column: str) -> Cata
         (pairs, flags), joiner = tags_in_flags(table, rest), None
     pairs = pd.DataFrame({"item": items[pairs["row"]], "tag": pairs["tag"]})
     pairs = pairs[pairs["item"] != NO_ID].drop_duplicates()
-    if pairs.empty:
-        raise EcfError(
-            f"No tags were found in {table.name}, and clusters are described by tags. Its columns are "
-            f"{listed(table.columns)}: name one that has tags, genres or categories with --tags-column."
-        )
     pairs = pairs.assign(tag=unify_spellings(pairs["tag"])).drop_duplicates()
 
     repeats = pd.Series(items).duplicated().to_numpy() & (items != NO_ID)
