@@ -1,7 +1,7 @@
 """A trained forest with its data and its record: what library users hold."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,11 +19,10 @@ from ecf_core.store.manifest import Manifest, holds
 from ecf_core.tags.decisions import TagDecisions
 from ecf_core.tags.suggestions import (
     TagSuggestions,
-    described,
-    open_suggestions,
+    keep_suggestions,
+    missing_tags,
     read_suggestions,
     suggest_tags,
-    write_suggestions,
 )
 
 
@@ -54,13 +53,15 @@ class Run(Recommender):
             if own:
                 self.model.given_names = read_names(own)
         suggestions = self.ready_suggestions()
+        data = self.tag_decisions.saved_with(folder)  # first, so that no run is ever without them
         contents = RunContents(self.model, self.manifest, self.held_out, self.user_metrics)
         self.manifest, self.folder = write_run(contents, folder, overwrite, self.folder), folder
+        self.model.data = data
         with self._own_folder() as own:
             if own:
                 self.model.given_names = read_names(own)
             if own and suggestions:
-                write_suggestions(own, suggestions)
+                keep_suggestions(own, self.data, suggestions)
 
     def rename_cluster(self, cluster: int, name: str) -> None:
         """A saved run keeps the name at once. An empty name restores the automatic one."""
@@ -89,31 +90,28 @@ class Run(Recommender):
         """The missing-tag suggestions, if anyone has worked them out yet."""
         if self.suggestions is None:
             with self._own_folder() as own:
-                self.suggestions = read_suggestions(own) if own else None
+                self.suggestions = read_suggestions(own, self.data) if own else None
         return self.suggestions
 
     def suggest_tags(self, on_progress: OnProgress = silent) -> TagSuggestions:
-        """The first call fits two small forests, which needs torch. A saved run keeps the result."""
+        """Works out the missing-tag suggestions, unless they are ready. A saved run keeps them."""
         if ready := self.ready_suggestions():
             return ready
-        self.suggestions = suggest_tags(self.model, self.settings, on_progress)
-        with self._own_folder() as own, suppress(EcfError):  # a read-only run still gets its answer
+        self.suggestions = suggest_tags(self.data, on_progress)
+        with self._own_folder() as own:
             if own:
-                write_suggestions(own, self.suggestions)
+                keep_suggestions(own, self.data, self.suggestions)
         return self.suggestions
 
     def missing_tags(
         self, item: Id | None = None, *, tag: str | None = None, min_confidence: float = 0
     ) -> pd.DataFrame:
         """Undecided suggestions with their evidence, surest first."""
-        suggestions, decided = self.suggest_tags(), self.tag_decisions.table()
-        return described(
-            self.model, open_suggestions(self.data, suggestions, decided, item, tag, min_confidence)
-        )
+        return missing_tags(self.model, self.suggest_tags(), item, tag, min_confidence)
 
     @property
     def tag_decisions(self) -> TagDecisions:
-        return TagDecisions(self.data, self.folder)
+        return TagDecisions(self.data)
 
     @contextmanager
     def _own_folder(self) -> Iterator[Path | None]:

@@ -3,6 +3,7 @@
 import hashlib
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -84,7 +85,7 @@ def _read(folder: Path) -> RunContents:
     for name, checksum in manifest.checksums.items():
         if found.get(name) != checksum:
             raise damaged(folder, f"{name} is missing or changed")
-    data = read_data(folder, manifest.dataset)
+    data = replace(read_data(folder, manifest.dataset), decisions_folder=folder.parent)
     forest, atlas = read_model(folder, data)
     model = Model(
         data=data,

@@ -1,1 +1,1 @@
-"""Missing tags: signals, and a calibrated blend of them. Fitting comes in as an argument."""
+"""Missing tags: suggesting them, editors' decisions on them, and the corrected items file."""

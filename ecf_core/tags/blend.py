@@ -1,30 +1,28 @@
-"""Turn signals into a confidence, learned from known tags that were hidden before a second fit."""
+"""Turn signals into a confidence, learned by hiding known tags and looking for them."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import StratifiedGroupKFold, cross_val_predict
+from sklearn.model_selection import GroupKFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from ecf_core.arrays import best_first, indicator
+from ecf_core.arrays import in_batches, indicator
 from ecf_core.data.dataset import Dataset
 from ecf_core.errors import EcfError
-from ecf_core.model.forest import Forest
-from ecf_core.tags.signals import Surroundings, candidates
+from ecf_core.progress import OnProgress, Progress, silent
+from ecf_core.tags.eligible import barred_tags, one_value_columns, pair_codes, suggestible_tags
+from ecf_core.tags.signals import Candidates, Surroundings, TagRegression, candidates
 
 HIDDEN_ITEM_SHARE = 0.2
-ROUNDS = 2
-FEWEST_TAGGED_ITEMS = 50
-MOST_TAGS = 1000  # the commonest; rarer ones are never suggested
+ROUNDS = 4
+TRIAL_ITEMS = 2500  # in each round: enough to learn a dozen weights, whatever the size of the catalogue
+FEWEST_FOUND = 10
 KEPT_FOR_EACH_ITEM = 10
-THRESHOLDS = np.arange(0, 100, 5) / 100
-
-Refit = Callable[[Dataset, int], Forest]  # (data, round) -> a forest fitted on just that data
 
 
 def hide_tags(item_tags: csr_array, seed: int, fewest: int = 1) -> csr_array:
@@ -37,53 +35,57 @@ def hide_tags(item_tags: csr_array, seed: int, fewest: int = 1) -> csr_array:
     )
 
 
-def rank_missing_tags(data: Dataset, forest: Forest, refit: Refit) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The suggestions (item and tag numbers, confidence), and how such suggestions did at each threshold."""
-    tagged = np.diff(data.item_tags.indptr) > 0
-    if tagged.sum() < FEWEST_TAGGED_ITEMS:
-        raise EcfError(
-            f"Suggestions are tested on known tags, which takes {FEWEST_TAGGED_ITEMS} tagged items."
-        )
-    usable = np.sort(best_first(data.tag_counts, MOST_TAGS))
-    around = Surroundings.of(data)
+def rank_missing_tags(
+    data: Dataset, on_progress: OnProgress = silent
+) -> tuple[pd.DataFrame, pd.DataFrame, int]:
+    """The suggestions, those made in the trial (with `was_hidden`), and how many tags the trial hid.
+
+    A suggestion is an item's number, a tag's number and a confidence.
+    """
+    usable, columns = suggestible_tags(data), one_value_columns(data)
+    known = data.item_tags @ indicator(usable, usable, (len(columns), len(columns)))
+    # An item that never had a tag cannot say whether a suggestion is right.
+    tagged = np.flatnonzero(np.diff(known.indptr))
+    around = Surroundings.of(data, on_progress)
+
+    def candidates_for(items: NDArray[np.intp], item_tags: csr_array) -> Iterator[Candidates]:
+        regression = TagRegression(item_tags[:, usable], around.audience)
+        for batch in in_batches(items, max(len(usable), 500)):
+            found = candidates(regression, around, batch, barred_tags(item_tags[batch], columns, usable))
+            tags = usable[found.tags]
+            yield Candidates(found.items, tags, np.column_stack([found.signals, columns[tags] >= 0]))
+
     trials, hidden_count = [], 0
-    for round_number in range(ROUNDS):
-        hidden = hide_tags(data.item_tags, seed=1000 + round_number)
-        rest = data.item_tags - hidden
-        trial = candidates(rest[:, usable], refit(replace(data, item_tags=rest), round_number), around)
-        # An item that never had a tag cannot say whether a suggestion is right.
-        items, tags, signals = (part[tagged[trial.items]] for part in trial)
-        trials.append((items, signals, hidden[items, usable[tags]] > 0))
-        hidden_count += hidden.nnz
-    items, signals, was_hidden = (np.concatenate(part) for part in zip(*trials, strict=True))
-    real = candidates(data.item_tags[:, usable], forest, around)
-    if min(was_hidden.sum(), (~was_hidden).sum()) < 10 or not len(real.items):
+    for number in range(ROUNDS):
+        on_progress(Progress("Testing on hidden tags", number, ROUNDS + 1))
+        hidden = hide_tags(known, seed=1000 + number)
+        sample = np.sort(np.random.default_rng(number).permutation(tagged)[:TRIAL_ITEMS])
+        for found in candidates_for(sample, data.item_tags - hidden):
+            trials.append(
+                (*found, np.isin(pair_codes(data, *found[:2]), pair_codes(data, *hidden.nonzero())))
+            )
+        hidden_count += hidden[sample].nnz
+    items, tags, signals, was_hidden = (np.concatenate(part) for part in zip(*trials, strict=True))
+    if min(len(np.unique(items[side])) for side in (was_hidden, ~was_hidden)) < FEWEST_FOUND:
         raise EcfError(
             "Suggestions cannot be tested here: it takes several tags that some items have and some lack."
         )
-
+    on_progress(Progress("Testing on hidden tags", ROUNDS, ROUNDS + 1))
     blend = make_pipeline(StandardScaler(), LogisticRegression(C=0.1, solver="newton-cholesky"))
     unseen = cross_val_predict(
-        blend, signals, was_hidden, groups=items, cv=StratifiedGroupKFold(4), method="predict_proba"
+        blend, signals, was_hidden, groups=items, cv=GroupKFold(4), method="predict_proba"
     )
-    confidence = blend.fit(signals, was_hidden).predict_proba(real.signals)[:, 1]
-    suggestions = pd.DataFrame({"item": real.items, "tag": usable[real.tags], "confidence": confidence})
-    ranked = suggestions.sort_values("confidence", ascending=False, kind="stable")
-    return ranked.groupby("item").head(KEPT_FOR_EACH_ITEM), _trial_results(
-        unseen[:, 1], was_hidden, hidden_count
-    )
+    trial = pd.DataFrame({"item": items, "tag": tags, "confidence": unseen[:, 1], "was_hidden": was_hidden})
 
-
-def _trial_results(confidence: np.ndarray, was_hidden: np.ndarray, hidden_count: int) -> pd.DataFrame:
-    made = np.array([(confidence >= threshold).sum() for threshold in THRESHOLDS])
-    right = np.array([was_hidden[confidence >= threshold].sum() for threshold in THRESHOLDS])
-    precision = np.where(made > 0, right / np.maximum(made, 1), np.nan)
-    return pd.DataFrame(
-        {
-            "threshold": THRESHOLDS,
-            "made": made,
-            "right": right,
-            "precision": precision,
-            "recall": right / hidden_count,
-        }
-    )
+    blend.fit(signals, was_hidden)
+    parts = [trial.iloc[:0, :3]]
+    for items, tags, signals in candidates_for(np.arange(len(data.items)), data.item_tags):
+        if len(items):
+            confidence = blend.predict_proba(signals)[:, 1]
+            parts.append(pd.DataFrame({"item": items, "tag": tags, "confidence": confidence}))
+            on_progress(Progress("Looking for missing tags", int(items[-1]), len(data.items)))
+    ranked = pd.concat(parts).sort_values("confidence", ascending=False, kind="stable")
+    # A one-value cell gets its likeliest value alone, so that accepting all cannot fill it twice.
+    cells = ranked.assign(column=columns[ranked["tag"]])
+    ranked = ranked[((cells["column"] < 0) | ~cells.duplicated(["item", "column"])).to_numpy()]
+    return ranked.groupby("item").head(KEPT_FOR_EACH_ITEM).reset_index(drop=True), trial, hidden_count

@@ -1,32 +1,24 @@
 """Editors' verdicts on suggested tags. They belong to a catalogue, so they outlive any run."""
 
-import json
 import sqlite3
-from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeAlias
 
+import numpy as np
 import pandas as pd
 
-from ecf_core.data.dataset import Dataset, Id, id_text
+from ecf_core.data.dataset import Dataset, Id
 from ecf_core.errors import EcfError
-from ecf_core.store.artifacts import USUAL_FOLDER, artifacts_folder
-from ecf_core.tags.corrected_file import items_table, with_tags
-from ecf_core.tags.landmarks import is_same_catalogue, landmarks_json
+from ecf_core.store.artifacts import artifacts_folder
+from ecf_core.tags import log
+from ecf_core.tags.catalogue import catalogue_of, continuing, item_marks, saved_catalogue, with_tags
+from ecf_core.tags.corrected_file import CorrectedFile, corrected_file, items_table
+from ecf_core.tags.migration import migrate
+from ecf_core.tags.review import ADOPTABLE, Review
 
-FILE = "tag_decisions.sqlite"
-# A log that only grows, a batch for each action: the last verdict on a pair counts, and undo drops a batch.
-_SCHEMA = """
-CREATE TABLE IF NOT EXISTS batches (
-    batch INTEGER PRIMARY KEY, dataset TEXT NOT NULL, landmarks TEXT NOT NULL
-);
-CREATE TABLE IF NOT EXISTS decisions (
-    batch INTEGER NOT NULL, item TEXT NOT NULL, tag TEXT NOT NULL, decision TEXT NOT NULL
-);
-CREATE INDEX IF NOT EXISTS decisions_by_batch ON decisions (batch);
-"""
+_REMARKS = ("Accepted tags added", "Earlier tag decisions")  # true of one training, so not passed on
 
 Pairs: TypeAlias = Iterable[tuple[Id, str]] | pd.DataFrame  # a table has the columns `item` and `tag`
 
@@ -36,79 +28,119 @@ class TagDecisions:
     """The decisions about one data set, as (item id, tag) pairs. The user's own files are never touched."""
 
     data: Dataset
-    run_folder: Path | None = None
 
     def accept(self, pairs: Pairs) -> None:
-        self._record(self._checked(pairs), "accepted")
+        self._record(pairs, "accepted")
 
     def reject(self, pairs: Pairs) -> None:
-        self._record(self._checked(pairs), "rejected")
+        self._record(pairs, "rejected")
 
     def reopen(self, pairs: Pairs) -> None:
-        self._record([(id_text(item), tag) for item, tag in _rows(pairs)], "open")
+        self._record(pairs, "open")
 
-    def undo(self) -> int:
-        """Take back the last accept, reject or reopen, and return how many pairs it covered."""
-        with _database(self._path) as database:
-            last = self._batches(database)[-1:]
-            database.executemany("DELETE FROM batches WHERE batch = ?", [last] if last else [])
-            return database.execute("DELETE FROM decisions WHERE batch = ?", last).rowcount if last else 0
+    def adopt(self, catalogue: str) -> int:
+        """Apply a catalogue's `unapplied` decisions to the items with their ids. Returns how many."""
+        rows = self.review().unapplied
+        rows = rows[rows["obstacle"].isin(ADOPTABLE) & (rows["catalogue"] == catalogue)]
+        if rows.empty:
+            raise EcfError(f"No decision of the catalogue {catalogue!r} is waiting to be applied here.")
+        self._record(rows, rows["decision"].to_numpy())
+        return len(rows)
+
+    def undo(self, action: int | None = None) -> int:
+        """Take back the last action, and return how many pairs it covered. See `Review.to_undo`.
+
+        Given an action's number, nothing happens unless that action is still the last.
+        """
+        return self._mark(action, undone=True)
+
+    def redo(self, action: int | None = None) -> int:
+        """The reverse of `undo`, until something new is decided."""
+        return self._mark(action, undone=False)
 
     def can_undo(self) -> bool:
-        with _database(self._path) as database:
-            return bool(self._batches(database))
+        return self.review().to_undo is not None
+
+    def review(self) -> Review:
+        """One reading of the log, for callers with several questions about it."""
+        old = migrate(self._path, self.data)
+        with log.reading(self._path) as database:
+            return self._review(database, old)
 
     def table(self) -> pd.DataFrame:
         """item, tag and decision, newest first."""
-        with _database(self._path) as database:
-            rows = database.execute(
-                "SELECT item, tag, decision FROM decisions WHERE batch IN (SELECT value FROM json_each(?))"
-                " ORDER BY batch",
-                [json.dumps(self._batches(database))],
-            )
-            latest = {(item, tag.casefold()): (item, tag, decision) for item, tag, decision in rows}
-        decided = [row for row in reversed(latest.values()) if row[2] != "open"]
-        return pd.DataFrame(decided, columns=["item", "tag", "decision"], dtype=str)
+        return self.review().table()
+
+    def unapplied(self) -> pd.DataFrame:
+        """Earlier decisions that do not apply to this data, each with its reason."""
+        return self.review().unapplied_table()
 
     def applied(self) -> Dataset:
         """The data set with the accepted tags added."""
-        accepted = self.table().query("decision == 'accepted'")
-        return with_tags(self.data, zip(accepted["item"], accepted["tag"], strict=True))
+        return with_tags(self.data, self.review().added_tags(with_new=True))
+
+    def for_training(self, accepted_tags: bool = False) -> Dataset:
+        """Without the tags that were taken back and, if asked, with all accepted ones. Its report says so."""
+        data, notes = self.data, [note for note in self.data.report.notes if not note.startswith(_REMARKS)]
+        if accepted_tags or data.report.added_tags:
+            review = self.review()
+            data = with_tags(data, review.added_tags(with_new=accepted_tags))
+            notes += [
+                f"Accepted tags added to the items: {len(data.report.added_tags):,}.",
+                *review.remarks(),
+            ]
+        if data is self.data and len(notes) == len(data.report.notes):
+            return data
+        return replace(data, report=data.report.model_copy(update={"notes": tuple(notes)}))
+
+    def corrected_file(self) -> CorrectedFile:
+        """The items file in its own form, in which only the accepted items' tag cells differ."""
+        return corrected_file(self.applied())
 
     def corrected_items(self) -> pd.DataFrame:
-        """The catalogue with the accepted tags added, in a form that can be read again."""
+        """The run's items with the accepted tags added, as a table that can be read again."""
         return items_table(self.applied())
+
+    def saved_with(self, run_folder: Path) -> Dataset:
+        """The data set as a run in that folder holds it: its decisions are copied to lie beside the run."""
+        data, path, rows = self.data, run_folder.with_name(log.FILE), self.review().related
+        if len(rows) and path.resolve() != self._path.resolve():
+            with log.writing(path) as database:
+                log.merge(database, rows)
+        if not (rows["catalogue"] == catalogue_of(data)).any():
+            data = continuing(data, saved_catalogue(run_folder))  # of the run that this one replaces
+        return replace(data, catalogue=catalogue_of(data), decisions_folder=path.parent)
 
     @property
     def _path(self) -> Path:
-        """A run in some other artifacts folder goes by that folder's decisions, as its app would."""
-        if folder := self.run_folder:
-            beside = folder.with_name(FILE)
-            if folder.parent.name == USUAL_FOLDER or beside.exists():
-                return beside
-        return artifacts_folder() / FILE
+        return (self.data.decisions_folder or artifacts_folder()) / log.FILE
 
-    def _checked(self, pairs: Pairs) -> list[tuple[str, str]]:
-        data = self.data
-        return [
-            (data.items[data.item_number(item)], data.tags[data.tag_number(tag)])
-            for item, tag in _rows(pairs)
-        ]
+    def _review(self, database: sqlite3.Connection, old: pd.DataFrame) -> Review:
+        verdicts = log.read_verdicts(database)
+        if len(old):
+            verdicts = pd.concat([old, verdicts]).sort_values("action", kind="stable")
+        return Review.of(self.data, verdicts)
 
-    def _record(self, rows: list[tuple[str, str]], decision: str) -> None:
+    def _record(self, pairs: Pairs, decision: str | np.ndarray) -> None:
+        data, rows = self.data, list(_rows(pairs))
         if not rows:
             return
-        catalogue = [self.data.name, landmarks_json(self.data)]
-        with _database(self._path) as database:
-            new = database.execute("INSERT INTO batches VALUES (NULL, ?, ?)", catalogue)
-            database.executemany(
-                "INSERT INTO decisions VALUES (?, ?, ?, ?)", [(new.lastrowid, *r, decision) for r in rows]
-            )
+        items = np.array([data.item_number(item) for item, _ in rows])
+        tags = data.tags[[data.tag_number(tag) for _, tag in rows]]
+        verdicts = item_marks(data, items).assign(catalogue=catalogue_of(data), tag=tags, decision=decision)
+        migrate(self._path, data)
+        with log.writing(self._path) as database:
+            log.add_action(database, verdicts)
 
-    def _batches(self, database: sqlite3.Connection) -> list[int]:
-        batches = database.execute("SELECT batch, dataset, landmarks FROM batches ORDER BY batch").fetchall()
-        ours = {key: is_same_catalogue(self.data, *key) for key in {row[1:] for row in batches}}
-        return [row[0] for row in batches if ours[row[1:]]]
+    def _mark(self, expected: int | None, undone: bool) -> int:
+        old = migrate(self._path, self.data)
+        with log.writing(self._path) as database:
+            review = self._review(database, old)
+            action = review.to_undo if undone else review.to_redo
+            if action is None or expected not in (None, action.number):
+                return 0
+            log.mark_undone(database, action.number, undone)
+        return action.count
 
 
 def _rows(pairs: Pairs) -> Iterable[tuple[Id, str]]:
@@ -116,18 +148,4 @@ def _rows(pairs: Pairs) -> Iterable[tuple[Id, str]]:
         return pairs
     if not {"item", "tag"} <= set(pairs.columns):
         raise EcfError("Give (item, tag) pairs, or a table with the columns item and tag.")
-    return zip(pairs["item"], pairs["tag"], strict=True)
-
-
-@contextmanager
-def _database(path: Path) -> Iterator[sqlite3.Connection]:
-    """One transaction: all of it is kept, or none."""
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with closing(sqlite3.connect(path, timeout=30)) as database, database:
-            database.executescript(_SCHEMA)
-            yield database
-    except (sqlite3.Error, OSError) as error:
-        raise EcfError(
-            f"Cannot use the tag decisions in {str(path)!r}: {error}. Nothing was changed."
-        ) from error
+    return zip(pairs["item"].tolist(), pairs["tag"].tolist(), strict=True)

@@ -1,9 +1,9 @@
 import pytest
+from ecf_app.figures.cluster_map import cluster_map
 from hypothesis import given
 from hypothesis import strategies as st
 
 from ecf_app.figures.bars import tag_share_bars
-from ecf_app.figures.cluster_map import cluster_map
 from ecf_app.figures.why_graph import explanation_network, why_graph
 from ecf_core.model.browse import tag_shares
 from ecf_core.model.explain import explain

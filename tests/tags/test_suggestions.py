@@ -1,13 +1,16 @@
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
+from scipy.sparse import csr_array
 from sklearn.linear_model import Ridge
 
 import ecf_core as ecf
-from ecf_core.tags import blend, signals
+from ecf_core.arrays import unit_rows
+from ecf_core.tags import blend, neighbours, signals
 from ecf_core.tags.evidence import find_evidence
-from tests.made_up import QUICK, dataset, planted_tables
+from tests.made_up import MOODS, QUICK, dataset, planted_tables
 
 
 @pytest.fixture(scope="module")
@@ -36,12 +39,12 @@ def test_suggestions_are_lacking_tags_in_order_of_confidence(gappy):
 
 def test_evidence_is_other_members_that_have_the_tag(gappy):
     data, weights = gappy.data, gappy.forest.item_weights.toarray()
-    for row in gappy.suggest_tags().table.head(100).itertuples():
-        assert row.item not in row.fellows
+    items, tags = gappy.suggest_tags().table[["item", "tag"]][:100].to_numpy().T
+    for item, tag, found in zip(items, tags, find_evidence(gappy.model, items, tags), strict=True):
+        assert item not in found.fellows and weights[item, found.clusters].all()
         assert all(
-            data.item_tags[fellow, row.tag] and weights[fellow] @ weights[row.item] for fellow in row.fellows
+            data.item_tags[fellow, tag] and weights[fellow] @ weights[item] for fellow in found.fellows
         )
-        assert weights[row.item, row.clusters].all()
     assert re.match(
         r"Items in its clusters with this tag: “Record \d+”.* of “jazz",
         gappy.missing_tags("jazz-0")["evidence"][0],
@@ -50,21 +53,27 @@ def test_evidence_is_other_members_that_have_the_tag(gappy):
 
 def test_evidence_on_a_worked_example(tiny):
     # Without d itself, soul is on half of cluster 0's weight and on all of cluster 1's.
-    found = find_evidence(tiny, np.array([3]), np.array([tiny.data.tag_number("soul")])).iloc[0]
-    assert (found["clusters"], found["shares"], found["fellows"]) == ([0, 1], [0.5, 1.0], [1, 2])
+    (found,) = find_evidence(tiny, np.array([3]), np.array([tiny.data.tag_number("soul")]))
+    assert found == ([0, 1], [0.5, 1.0], [1, 2])
 
 
-def test_the_trial_forests_never_see_the_hidden_tags(run):
-    fitted_on = []
+def test_the_trial_finds_hidden_styles_and_cannot_see_through_random_moods(run):
+    _, trial, hidden_count = blend.rank_missing_tags(run.data)
+    assert hidden_count == trial["was_hidden"].sum() == 24 * blend.ROUNDS
+    hidden = trial[trial["was_hidden"]]
+    is_mood = run.data.tags[hidden["tag"]].isin(MOODS)
+    assert hidden["confidence"][is_mood].mean() < 0.35 and hidden["confidence"][~is_mood].mean() > 0.6
 
-    def refit(data, round_number):
-        fitted_on.append(data.item_tags.nnz)
-        return run.forest
 
-    _, trial = blend.rank_missing_tags(run.data, run.forest, refit)
-    assert fitted_on == [240 - 24] * blend.ROUNDS
-    assert trial["made"].is_monotonic_decreasing
-    assert trial["recall"][0] == 1 and trial["right"][0] == 24 * blend.ROUNDS
+def test_neighbours_are_the_largest_cosines_and_a_common_feature_links_only_its_heaviest(monkeypatch):
+    directions = unit_rows(csr_array(np.random.default_rng(0).random((40, 5))))
+    cosines = (directions @ directions.T).toarray() * (1 - np.eye(40))
+    found = neighbours.neighbours(directions, 3).toarray()
+    assert found == pytest.approx(cosines * (cosines >= np.sort(cosines)[:, [-3]]))
+    monkeypatch.setattr(neighbours, "LONGEST_POSTING", 2)
+    assert set(neighbours.neighbours(directions, 40).indices) == set(
+        np.argsort(directions.toarray(), 0)[-2:].flat
+    )
 
 
 def test_the_regression_leaves_the_item_and_the_tag_out():
@@ -75,9 +84,8 @@ def test_the_regression_leaves_the_item_and_the_tag_out():
     by_hand = (
         Ridge(signals.RIDGE, fit_intercept=False).fit(inputs[1:, 1:], inputs[1:, 0]).predict(inputs[:1, 1:])
     )
-    assert signals._regressed_tags(has_tag, audience)[0, 0] == pytest.approx(
-        by_hand[0] + has_tag[:, 0].mean()
-    )
+    fitted = signals.TagRegression(csr_array(has_tag), audience).predict(np.array([0]))
+    assert fitted[0, 0] == pytest.approx(by_hand[0] + has_tag[:, 0].mean(), abs=1e-5)
 
 
 def test_a_saved_run_keeps_its_suggestions(saved):
@@ -85,7 +93,15 @@ def test_a_saved_run_keeps_its_suggestions(saved):
     reopened = ecf.load(saved.folder)
     assert reopened.ready_suggestions().trial.equals(saved.suggestions.trial)
     assert reopened.missing_tags().equals(first)
-    (saved.folder / "tag_suggestions.parquet").write_bytes(b"spoilt")
+
+
+def test_damaged_suggestions_are_remade(saved):
+    first, path = saved.missing_tags(), saved.folder / "tag_suggestions.parquet"
+    whole = pd.read_parquet(path)
+    for changed in (whole.assign(tag=0), whole.assign(item=10**6), whole[:5], whole.drop(columns="tag")):
+        changed.to_parquet(path)
+        assert ecf.load(saved.folder).ready_suggestions() is None
+    path.write_bytes(b"spoilt")
     assert ecf.load(saved.folder).missing_tags().equals(first)
 
 

@@ -1,0 +1,82 @@
+"""Which catalogue a data set is an export of, and what identifies an item in it, and adding tags to it."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from ecf_core.arrays import indicator
+from ecf_core.data.dataset import Dataset
+from ecf_core.errors import EcfError
+from ecf_core.store.folder import read_run
+from ecf_core.store.manifest import read_manifest
+
+UNNAMED = "unnamed-"
+TAG_JOINER = "\x1f"
+
+
+def catalogue_of(data: Dataset) -> str:
+    """The one it inherited, or the name that its user gave it, or else a digest of its items."""
+    if data.catalogue:
+        return data.catalogue
+    if data.report.name_was_given:
+        return data.name
+    marks = item_marks(data, np.arange(len(data.items)))
+    return UNNAMED + hashlib.sha256(repr(marks.to_numpy().tolist()).encode()).hexdigest()[:12]
+
+
+def continuing(data: Dataset, earlier: str | None) -> Dataset:
+    """`data` as the next export of an earlier run's catalogue, unless it names its own."""
+    return data if data.catalogue or data.report.name_was_given else replace(data, catalogue=earlier)
+
+
+def saved_catalogue(folder: Path) -> str | None:
+    """That of the run in a folder, if there is one that opens."""
+    with suppress(EcfError):
+        return getattr(read_manifest(folder), "catalogue", None) or catalogue_of(read_run(folder).model.data)
+    return None
+
+
+def item_marks(data: Dataset, items: NDArray[np.integer]) -> pd.DataFrame:
+    """item, title (empty if it has none) and tags, as the user's file gave them."""
+    added = defaultdict(set)
+    for item, tag in data.report.added_tags:
+        added[item].add(tag)
+    ids, titles = data.items[items].tolist(), data.titles[items].tolist()
+    return pd.DataFrame(
+        {
+            "item": ids,
+            "title": ["" if title == item else title for item, title in zip(ids, titles, strict=True)],
+            "tags": [
+                TAG_JOINER.join(tag for tag in data.tag_lists[number] if tag not in added[item])
+                for number, item in zip(items.tolist(), ids, strict=True)
+            ],
+        },
+        dtype=str,
+    )
+
+
+def with_tags(data: Dataset, pairs: Iterable[tuple[str, str]]) -> Dataset:
+    """The user's own tags and these (item, tag) pairs, in place of any added before. All must be known."""
+
+    def marked(pairs: Iterable[tuple[str, str]]) -> csr_array:
+        rows = pd.DataFrame(list(pairs), columns=["item", "tag"], dtype=str)
+        return indicator(
+            data.items.get_indexer(rows["item"]), data.tags.get_indexer(rows["tag"]), data.item_tags.shape
+        )
+
+    own = data.item_tags > marked(data.report.added_tags)
+    items, tags = (marked(pairs) > own).nonzero()
+    added = tuple(zip(data.items[items].tolist(), data.tags[tags].tolist(), strict=True))
+    return replace(
+        data,
+        item_tags=(own + marked(added)).sorted_indices(),
+        report=data.report.model_copy(update={"added_tags": added}),
+    )
