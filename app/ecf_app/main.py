@@ -27,6 +27,7 @@ page = st.navigation(
         st.Page("app_pages/clusters.py", title="Clusters", default=True),
         st.Page("app_pages/why.py", title="Why"),
         st.Page("app_pages/try_it.py", title="Try it"),
+        st.Page("app_pages/trends.py", title="Trends"),
         st.Page("app_pages/missing_tags.py", title="Missing tags"),
         st.Page("app_pages/audiences.py", title="Audiences"),
         st.Page("app_pages/compare.py", title="Compare"),

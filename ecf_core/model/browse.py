@@ -1,36 +1,109 @@
-"""Look through the clusters, into one of them, or from an item outwards."""
+"""Look through the broad tastes and clusters, into one of them, or from an item outwards."""
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ecf_core.arrays import best_first, best_positive, row_entries
+from ecf_core.arrays import best_first, best_positive, row_entries, unit_rows
 from ecf_core.errors import EcfError
+from ecf_core.model.broad_tastes import broad_taste_of, like_parts, pooled_members, taste_tags
+from ecf_core.model.cluster_search import match_clusters
+from ecf_core.model.kept import kept
 from ecf_core.model.model import Model
+from ecf_core.model.naming import BEST_KNOWN, best_examples
 from ecf_core.model.recommend import check_length
+from ecf_core.model.tag_shares import TRUE_SHARE, label_shares
 
-SEARCHED_MEMBERS = 20
 
+def overview(
+    model: Model,
+    search: str = "",
+    tree: int | None = None,
+    twins: bool = True,
+    broad_taste: int | None = None,
+) -> pd.DataFrame:
+    """Clusters that have members: best match first, or with no search the largest audience.
 
-def overview(model: Model, search: str = "", tree: int | None = None, twins: bool = True) -> pd.DataFrame:
-    """Clusters that have members, largest audience first. Without `twins`, one stands for each group."""
-    lists = {column: model.atlas[column].map(list) for column in ("tags", "best_known")}
-    table = model.atlas.assign(name=model.names, theme=model.themes, **lists)
-    keep = model.forest.sizes > 0
+    Without `twins`, one stands for each group.
+    """
+    table, keep = _cluster_table(model).assign(name=model.names), model.forest.sizes > 0
     if tree is not None:
         if not 0 <= tree < model.forest.trees:
             raise EcfError(f"Unknown tree {tree}. They run from 0 to {model.forest.trees - 1}.")
         keep &= table["tree"].to_numpy() == tree
-    if text := search.strip():
-        keep &= _matching_clusters(model, text)
-    order = best_first(table["audience"].to_numpy(), len(table))
+    if broad_taste is not None:
+        keep &= table["broad_taste"].to_numpy() == broad_taste_number(model, broad_taste)
+    order = np.argsort(-table["audience"].to_numpy(), kind="stable")
+    if search.strip():
+        table = table.join(match_clusters(model, search))
+        rank = table.pop("rank").to_numpy(float)
+        keep &= ~np.isnan(rank)
+        order = order[np.argsort(-rank[order], kind="stable")]
     order = order[keep[order]]
-    return table.iloc[order if twins else model.one_of_each_group(order)].reset_index(drop=True)
+    return _own_lists(table.iloc[order if twins else model.one_of_each_group(order)])
 
 
-def varied(clusters: pd.DataFrame) -> pd.DataFrame:
-    """An overview with the themes taking turns, so that the most popular one does not fill the top."""
-    return clusters.iloc[np.argsort(clusters.groupby("theme").cumcount().to_numpy(), kind="stable")]
+def describe(model: Model, cluster: int) -> pd.Series:
+    """One cluster's row of the overview, with its automatic name. It may have no members."""
+    return _cluster_table(model).iloc[cluster]
+
+
+def broad_tastes(model: Model) -> pd.DataFrame:
+    """The families of clusters, with the share of all likes that falls to each."""
+    return _own_lists(_taste_table(model))
+
+
+def broad_taste_number(model: Model, taste: int | str) -> int:
+    known = {str(number): number for number in _taste_table(model)["broad_taste"].tolist()}
+    if str(taste) not in known:
+        raise EcfError(f"Unknown broad taste {str(taste)!r}. They run from 0 to {max(known.values())}.")
+    return known[str(taste)]
+
+
+def example_items(model: Model, clusters: NDArray[np.integer]) -> list[list[int]]:
+    return best_examples(model.data, model.forest.members[clusters])
+
+
+@kept
+def _cluster_table(model: Model) -> pd.DataFrame:
+    labels = label_shares(model.data, model.forest, np.arange(model.forest.n_clusters))
+    return model.atlas.assign(
+        shares=[[tag.share for tag in label] for label in labels],
+        weak_tags=[[tag.tag for tag in label if not tag.true] for label in labels],
+        **broad_taste_of(model).to_dict("series"),
+    )
+
+
+@kept
+def _taste_table(model: Model) -> pd.DataFrame:
+    data, clusters = model.data, broad_taste_of(model)
+    tastes = clusters["broad_taste"].to_numpy()
+    pooled = pooled_members(model.forest.members, tastes, model.atlas["audience"].to_numpy())
+    labels = [
+        {tag: share for tag, share in label.items() if share >= TRUE_SHARE}
+        for label in taste_tags(data, pooled)
+    ]
+    examples, likes = best_examples(data, pooled), data.popularity @ like_parts(model)
+    table = pd.DataFrame(
+        {
+            "broad_taste": np.arange(len(labels)),
+            "name": clusters.groupby("broad_taste")["broad_name"].first(),
+            "tags": [list(label) for label in labels],
+            "shares": [list(label.values()) for label in labels],
+            "niches": np.bincount(tastes, model.forest.sizes > 0).astype(int),
+            "share_of_likes": np.bincount(tastes, likes) / max(likes.sum(), 1e-30),
+            "best_known": [model.titles[items[:BEST_KNOWN]].tolist() for items in examples],
+            "best_known_items": [model.item_ids[items[:BEST_KNOWN]].tolist() for items in examples],
+        },
+        np.arange(len(labels)),
+    )
+    return table[table["niches"] > 0]
+
+
+def _own_lists(table: pd.DataFrame) -> pd.DataFrame:
+    """With copies of its lists, so that editing a result cannot change the run."""
+    lists = table.columns.intersection(["tags", "shares", "weak_tags", "best_known", "best_known_items"])
+    return table.assign(**{column: table[column].map(list) for column in lists}).reset_index(drop=True)
 
 
 def members(model: Model, cluster: int) -> pd.DataFrame:
@@ -43,8 +116,8 @@ def members(model: Model, cluster: int) -> pd.DataFrame:
 
 def tag_shares(model: Model, cluster: int) -> pd.DataFrame:
     """For each tag of the label: its share of the members, of their weight, and of the catalogue."""
-    label = model.forest.labels[cluster]
-    has_tag = model.data.item_tags[:, [model.data.tag_number(tag) for tag in label]].toarray()
+    label, tags = model.forest.labels[cluster], model.data.label_tags
+    has_tag = tags.items[:, tags.names.get_indexer(label)].toarray()
     weights = model.forest.members[[cluster]].toarray()[0]
     return pd.DataFrame(
         {
@@ -57,7 +130,8 @@ def tag_shares(model: Model, cluster: int) -> pd.DataFrame:
 
 
 def nearest_clusters(model: Model, cluster: int, k: int = 10) -> pd.DataFrame:
-    similarity = model.forest.cluster_similarity[cluster].copy()
+    directions = unit_rows(model.forest.members)
+    similarity = directions @ directions[[cluster]].toarray()[0]
     similarity[cluster] = 0
     near = best_positive(similarity, k)
     return model.cluster_table(
@@ -87,23 +161,5 @@ def liked_items(model: Model, user: int) -> pd.DataFrame:
     return model.item_table(items, tags=model.tags_of(items))
 
 
-def find_items(model: Model, text: str, k: int) -> pd.DataFrame:
-    """The best-known items with this text in their title."""
-    return model.item_table(
-        best_positive(contains(model.data.titles, text.strip()) * (model.data.popularity + 1.0), k)
-    )
-
-
 def contains(texts: pd.Index, text: str) -> NDArray[np.bool_]:
     return np.asarray(texts.str.contains(text, case=False, regex=False))
-
-
-def _matching_clusters(model: Model, text: str) -> NDArray[np.bool_]:
-    """By name, by a tag of the label, or by the title of a leading member."""
-    words = pd.Index(
-        ["\n".join([name, *label]) for name, label in zip(model.names, model.forest.labels, strict=True)]
-    )
-    found, titled = contains(words, text).copy(), contains(model.data.titles, text)
-    for cluster in np.flatnonzero(model.forest.members @ titled):
-        found[cluster] |= titled[model.forest.heaviest_members(cluster, SEARCHED_MEMBERS)].any()
-    return found

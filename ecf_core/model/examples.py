@@ -1,44 +1,51 @@
 """Ready starting points for someone who does not know the data yet."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
 from ecf_core.arrays import best_first
-from ecf_core.model.browse import overview
+from ecf_core.model.broad_tastes import broad_taste_of, like_parts
+from ecf_core.model.browse import broad_tastes
+from ecf_core.model.kept import kept
 from ecf_core.model.model import Model
+from ecf_core.model.search import words
 
 READABLE_HISTORY = 30
 USERS_CONSIDERED = 500
 
 
-def varied_clusters(model: Model, count: int) -> dict[str, int]:
-    """By theme: its cluster with the largest audience."""
-    clusters = overview(model).query("theme != ''").drop_duplicates("theme").head(count)
-    return dict(zip(clusters["theme"], clusters["cluster"], strict=True))
+class _Taste(NamedTuple):
+    name: str
+    clusters: NDArray[np.bool_]
+    items: list[str]
 
 
 def example_users(model: Model, count: int = 4) -> dict[str, str]:
-    """By tag: a clear fan of it, among users whose history is short enough to read."""
-    likes = model.data.likes
-    users = best_first(-abs(np.diff(likes.indptr) - READABLE_HISTORY), USERS_CONSIDERED)
-    weights = model.forest.user_weights(likes[users])
+    """By broad taste: a clear fan of it, among users whose history is short enough to read."""
+    users = best_first(-abs(np.diff(model.data.likes.indptr) - READABLE_HISTORY), USERS_CONSIDERED)
+    likes, weights = model.data.likes[users], model.forest.user_weights(model.data.histories[users])
     examples = {}
-    for tag in varied_clusters(model, count):
-        shares = likes[users] @ _has_tag(model, tag) / np.maximum(np.diff(likes.indptr)[users], 1)
-        pull = model.tag_shares[:, [model.data.tag_number(tag)]].toarray()[:, 0]
-        in_profile = weights @ pull / weights.sum(1).clip(1e-30)
-        examples[tag] = model.data.users[users[(in_profile * shares).argmax()]]
+    for taste in _varied_tastes(model)[:count]:
+        in_history = likes @ (like_parts(model) @ taste.clusters) / (np.diff(likes.indptr) + 5)
+        in_profile = weights @ taste.clusters / weights.sum(1).clip(1e-30)
+        examples[taste.name] = model.data.users[users[(in_profile * in_history).argmax()]]
     return examples
 
 
 def example_histories(model: Model, count: int = 4) -> dict[str, list[str]]:
-    """By tag: three items that have it and go together."""
-    examples = {}
-    for tag, cluster in varied_clusters(model, count).items():
-        members = model.forest.heaviest_members(cluster, 50)
-        examples[tag] = model.item_ids[members[_has_tag(model, tag)[members] > 0][:3]].tolist()
-    return examples
+    """By broad taste: three of its best-known items."""
+    return {taste.name: taste.items[:3] for taste in _varied_tastes(model)[:count]}
 
 
-def _has_tag(model: Model, tag: str) -> NDArray[np.floating]:
-    return model.data.item_tags[:, [model.data.tag_number(tag)]].toarray()[:, 0]
+@kept
+def _varied_tastes(model: Model) -> list[_Taste]:
+    """The largest first, but a name that repeats a word of an earlier one goes to the end."""
+    table, used, repeats = broad_tastes(model), set[str](), []
+    for name in words(table["name"]):
+        repeats.append(not used.isdisjoint(name))
+        used.update([] if repeats[-1] else name)
+    tastes = broad_taste_of(model)["broad_taste"].to_numpy()
+    rows = table.iloc[np.argsort(repeats, kind="stable")].itertuples()
+    return [_Taste(row.name, tastes == row.broad_taste, row.best_known_items) for row in rows]

@@ -10,7 +10,17 @@ from numpy.typing import NDArray
 
 MOST_WORDS = 12
 # Letters that Unicode does not take apart into a plain one and an accent.
-_PLAIN = {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "\u0131": "i", "ß": "ss", "æ": "ae", "œ": "oe", "þ": "th"}
+PLAIN_LETTERS = {
+    "ø": "o",
+    "ł": "l",
+    "đ": "d",
+    "ð": "d",
+    "\u0131": "i",
+    "ß": "ss",
+    "æ": "ae",
+    "œ": "oe",
+    "þ": "th",
+}
 _NOT_IN_A_WORD = r"[^\pL\pN\pM]+"
 
 
@@ -64,7 +74,7 @@ def words(texts: Iterable[str]) -> list[list[str]]:
 def _folded(texts: Iterable[str]) -> pa.Array:
     folded = pc.utf8_lower(pc.utf8_normalize(pa.array(list(texts), pa.string()), "NFKD"))
     if not pc.all(pc.string_is_ascii(folded)).as_py():
-        for letter, plain in _PLAIN.items():
+        for letter, plain in PLAIN_LETTERS.items():
             folded = pc.replace_substring(folded, letter, plain)
     return pc.replace_substring_regex(folded, r"[\x{300}-\x{36f}'’]+", "")
 

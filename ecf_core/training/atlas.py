@@ -1,88 +1,120 @@
-"""What is worked out about the clusters once, after training: names, near-twins, audiences and a map."""
+"""What is worked out about the clusters once, after training: names, near-twins, broad tastes and a map."""
 
-from collections.abc import Iterator
-from itertools import chain, count
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.cluster.hierarchy import fcluster, linkage
-from scipy.spatial.distance import squareform
+from scipy.sparse import csr_array
 
-from ecf_core.arrays import best_first, row_entries, row_values
+from ecf_core.arrays import best_first, in_batches, row_entries, row_values, unit_rows
 from ecf_core.data.dataset import Dataset
+from ecf_core.model.broad_tastes import broad_taste_of, find_tastes, name_tastes, pooled_members
+from ecf_core.model.cluster_vectors import cluster_vectors
 from ecf_core.model.forest import Forest
-from ecf_core.training.map_positions import map_positions
+from ecf_core.model.model import Model
+from ecf_core.model.naming import (
+    BEST_KNOWN,
+    DistinctNames,
+    best_examples,
+    name_parts,
+    possible_names,
+    short_title,
+)
+from ecf_core.model.tag_shares import label_shares
+from ecf_core.training.map_positions import beside, map_positions
 
 CORE_TASTES = 10  # a user is in the audience of this many clusters, their strongest
-TWIN_SIMILARITY = 0.3
-BEST_KNOWN = 6
-NAMED_FROM = 1 / 3  # of the members' weight; a weaker tag in a name would mislead
+TWIN_SIMILARITY = 0.5
 
 
-def chart_clusters(data: Dataset, forest: Forest) -> pd.DataFrame:
-    """One row for each cluster, as in clusters.parquet."""
-    clusters = np.arange(forest.n_clusters)
-    audience = forest.audience_sizes(data.likes, CORE_TASTES)
-    distances = np.clip(1 - forest.cluster_similarity, 0, None)
-    np.fill_diagonal(distances, 0)
-    heaviest = [forest.heaviest_members(cluster, BEST_KNOWN) for cluster in clusters]
-    titles = data.titles.to_numpy(object)
-    by_audience = best_first(audience, len(clusters))
-    x, y = map_positions(forest.cluster_similarity).T
+def chart_clusters(data: Dataset, forest: Forest, earlier: Model | None = None) -> pd.DataFrame:
+    """One row for each cluster, as in clusters.parquet.
+
+    If the forest continues `earlier`, the clusters that both have keep their names, broad tastes and places.
+    """
+    audience = forest.audience_sizes(data.histories, CORE_TASTES)
+    by_audience = best_first(audience, forest.n_clusters)
+    examples, titles = best_examples(data, forest.members), data.titles.to_numpy(object)
+    vectors, live = cluster_vectors(data, forest.members), forest.sizes > 0
+    if earlier is None:
+        tastes = find_tastes(vectors, audience, live)
+        places, kept_names, kept_broad_names = map_positions(vectors, tastes), {}, {}
+    else:
+        # A number that had no members and now has some is a new cluster.
+        old = np.flatnonzero((earlier.forest.sizes > 0) | ~live[: earlier.forest.n_clusters])
+        tastes, places = _continued_map(earlier, old, vectors, live)
+        gone, old_tastes = _gone_words(earlier, data), broad_taste_of(earlier).groupby("broad_taste")
+        kept_names = _still_right(earlier.atlas["name"][old], gone)
+        kept_broad_names = _still_right(old_tastes["broad_name"].first(), gone)
+    broad_names = name_tastes(data, pooled_members(forest.members, tastes, audience), kept_broad_names)
     return pd.DataFrame(
         {
-            "cluster": clusters,
+            "cluster": np.arange(forest.n_clusters),
             "tags": forest.labels,
-            "tree": clusters // (forest.n_clusters // forest.trees),
-            "name": _distinct_names(data, _name_tags(data, forest), heaviest, by_audience),
-            "group": _group_leaders(distances, by_audience),
+            "tree": forest.tree_of.astype(int),
+            "name": _names(data, forest, examples, by_audience, kept_names),
+            "group": _group_leaders(forest.members, by_audience),
             "members": forest.sizes,
             "audience": audience,
-            "best_known": [titles[i[best_first(data.popularity[i], len(i))]].tolist() for i in heaviest],
-            "x": x,
-            "y": y,
+            "best_known": [titles[items[:BEST_KNOWN]].tolist() for items in examples],
+            "x": places.real,
+            "y": places.imag,
+            "broad_taste": tastes,
+            "broad_name": broad_names[tastes],
         }
     )
 
 
-def _group_leaders(distances: NDArray[np.floating], by_audience: NDArray[np.intp]) -> NDArray[np.intp]:
-    """Near-twins form a group, which the one with the largest audience leads."""
-    if len(distances) == 1:
-        return by_audience
-    tree = linkage(squareform(distances, checks=False), "average")
-    groups = fcluster(tree, 1 - TWIN_SIMILARITY, "distance") - 1
-    return by_audience[np.unique(groups[by_audience], return_index=True)[1]][groups]
+def _group_leaders(members: csr_array, by_audience: NDArray[np.intp]) -> NDArray[np.intp]:
+    """From the largest audience down, a cluster that is in no group leads one of its free near-twins."""
+    directions, leaders = unit_rows(members), np.full(len(by_audience), -1)
+    transposed = directions.T.tocsr()
+    for batch in in_batches(by_audience, 2048):
+        batch = batch[leaders[batch] < 0]
+        similarity = directions[batch] @ transposed
+        for row, cluster in enumerate(batch.tolist()):
+            if leaders[cluster] < 0:
+                twins = row_entries(similarity, row)[row_values(similarity, row) >= TWIN_SIMILARITY]
+                leaders[twins[leaders[twins] < 0]] = leaders[cluster] = cluster
+    return leaders
 
 
-def _name_tags(data: Dataset, forest: Forest) -> list[list[str]]:
-    """Each label's first two tags that a good part of the cluster has, or else its first."""
-    weights, totals = (forest.members @ data.item_tags).tocsr(), forest.members.sum(axis=1)
-    names = []
-    for cluster, label in enumerate(forest.labels):
-        held = row_entries(weights, cluster)[
-            row_values(weights, cluster) >= NAMED_FROM * totals[cluster]
-        ].tolist()
-        strong = [tag for tag in label if data.tag_number(tag) in held]
-        names.append(strong[:2] or label[:1])
-    return names
-
-
-def _distinct_names(
-    data: Dataset, labels: list[list[str]], heaviest: list[NDArray[np.integer]], order: NDArray[np.intp]
+def _names(
+    data: Dataset, forest: Forest, examples: list[list[int]], order: NDArray[np.intp], kept: dict[int, str]
 ) -> list[str]:
     """Each cluster in turn takes the first of its possible names that is still free."""
-    owners: dict[str, int] = {}
-    for cluster in order:
-        names = _possible_names(data, labels[cluster], heaviest[cluster])
-        owners[next(name for name in names if name not in owners)] = cluster
-    return sorted(owners, key=owners.__getitem__)
+    names, distinct = dict(kept), DistinctNames(kept.values())
+    titles = data.titles.to_numpy(object)
+    short_titles = {item: short_title(titles[item]) for item in set(chain.from_iterable(examples))}
+    for cluster, label in zip(order.tolist(), label_shares(data, forest, order), strict=True):
+        if cluster not in names:
+            tags = {tag: share for tag, share, true in label if true}
+            options = possible_names(data, tags, examples[cluster], short_titles)
+            names[cluster] = distinct.first_free(options, cluster)
+    return [names[cluster] for cluster in range(len(order))]
 
 
-def _possible_names(data: Dataset, tags: list[str], members: NDArray[np.integer]) -> Iterator[str]:
-    """The tags and one member as an example: one that has those tags, or some of them, if any does."""
-    held = {item: sum(tag in data.tag_lists[item] for tag in tags) for item in members}
-    examples = sorted([item for item in members if held[item]] or members, key=lambda item: -held[item])
-    names = (f"{' & '.join(tags) or 'Untagged'}, like {data.titles[item]}" for item in examples)
-    first = next(names, "Empty")
-    return chain([first], names, (f"{first} #{number}" for number in count(2)))
+def _continued_map(
+    earlier: Model, old: NDArray[np.intp], vectors: NDArray[np.floating], live: NDArray[np.bool_]
+) -> tuple[NDArray[np.intp], NDArray[np.complex128]]:
+    """A new cluster joins the broad taste of the most similar earlier one, and lies beside it."""
+    hosts = old[live[old]] if live[old].any() else old
+    born, nearest = np.setdiff1d(np.arange(len(live)), old), np.arange(len(live))
+    for batch in in_batches(born, len(hosts)):
+        nearest[batch] = hosts[(vectors[batch] @ vectors[hosts].T).argmax(1)]
+    places = (earlier.atlas["x"].to_numpy(float) + 1j * earlier.atlas["y"].to_numpy(float))[nearest]
+    places[born] = beside(places[born], born)
+    return broad_taste_of(earlier)["broad_taste"].to_numpy()[nearest], places
+
+
+def _gone_words(earlier: Model, data: Dataset) -> set[str]:
+    """The titles and tags that the new data no longer has, as a name would spell them."""
+    titles = earlier.data.titles[~earlier.data.items.isin(data.items)]
+    tags = earlier.data.label_tags.names.difference(data.label_tags.names)
+    return {text.casefold() for text in (*titles, *map(short_title, titles), *tags)}
+
+
+def _still_right(names: pd.Series, gone: set[str]) -> dict[int, str]:
+    """By number, the names that mention no forgotten item and no hidden tag."""
+    return {number: name for number, name in names.to_dict().items() if gone.isdisjoint(name_parts(name))}

@@ -1,11 +1,8 @@
 import pytest
-from ecf_app.figures.cluster_map import cluster_map
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ecf_app.figures.bars import tag_share_bars
 from ecf_app.figures.why_graph import explanation_network, why_graph
-from ecf_core.model.browse import tag_shares
 from ecf_core.model.explain import explain
 from ecf_core.model.query import make_query
 
@@ -27,23 +24,3 @@ def test_the_graph_of_a_worked_example(tiny):
     labels = [annotation.text for annotation in figure.layout.annotations]
     assert {"+5.75", "+2.50", "2.000", "× 4.00 = <b>8.00</b>", "× 0.50 = <b>0.25</b>"} <= set(labels)
     assert {("cluster", 0), ("cluster", 1), ("item", "a")} <= set(map(tuple, figure.data[-1].customdata))
-
-
-def test_the_map_has_every_cluster_once_sized_by_audience_and_lit_by_the_search(run):
-    clusters, found = run.clusters(), run.clusters("jazz")["cluster"]
-    points = {
-        number: (size, opacity)
-        for trace in cluster_map(clusters, found).data
-        for (_, number), size, opacity in zip(
-            trace.customdata, trace.marker.size, trace.marker.opacity, strict=True
-        )
-    }
-    sizes = [points[number][0] for number in clusters["cluster"]]
-    assert len(points) == len(clusters) and sizes == sorted(sizes, reverse=True)
-    assert {number for number, (_, opacity) in points.items() if opacity > 0.5} == set(found)
-
-
-def test_tag_bars_set_the_cluster_against_the_catalogue(tiny):
-    bars = {trace.name: trace.x for trace in tag_share_bars(tag_shares(tiny, 0)).data}
-    assert bars["Members, by count"] == (0.75, 0.5)
-    assert bars["Whole catalogue"] == pytest.approx((0.6, 0.4))

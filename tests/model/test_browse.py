@@ -1,6 +1,9 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 
+import ecf_core as ecf
 from ecf_core.model import browse
 from ecf_core.model.examples import example_histories, example_users
 from tests.made_up import STYLES
@@ -19,12 +22,6 @@ def test_tag_shares_on_a_worked_example(tiny):
     assert browse.members(tiny, 0)["item"].tolist() == ["d", "a", "b", "c"]
 
 
-def test_names_differ_even_where_labels_repeat(run):
-    clusters = run.clusters()
-    assert clusters["tags"].map(lambda tags: tuple(tags[:2])).duplicated().any()
-    assert clusters["name"].is_unique
-
-
 def test_twins_fold_into_their_most_popular_cluster(run):
     everything, distinct = run.clusters(), run.clusters(twins=False)
     assert len(STYLES) <= len(distinct) < len(everything)
@@ -38,16 +35,49 @@ def test_clusters_of_one_style_lie_together_on_the_map(run):
     assert distances[same].mean() < distances[~same].mean() / 2
 
 
-def test_search_finds_tags_and_titles_as_plain_text(run):
-    assert all("jazz" in tags for tags in run.clusters("JAZZ")["tags"])
-    assert set(run.clusters_of("opera-19")["cluster"][:1]) <= set(run.clusters("Record 119")["cluster"])
+def test_search_ranks_by_the_share_that_matches_and_says_why(tiny, run):
+    found = browse.overview(tiny, "SOUL")
+    # Soul has 5 of cluster 1's 5.5 units of weight, and less of cluster 0 than of the catalogue.
+    assert found[["cluster", "why"]].to_numpy().tolist() == [[1, "91% of it is tagged soul"]]
+    assert browse.overview(tiny, "jazz")["match"].tolist() == [0.875]
+    assert browse.overview(tiny, "folk jazz")["cluster"].tolist() == [0, 2, 1]
+    assert run.clusters("jazz")["match"].round(2).is_monotonic_decreasing
     assert run.clusters(".*").empty
     assert set(run.clusters(tree=1)["tree"]) == {1}
 
 
-def test_variety_shows_every_theme_before_repeating_one(run):
-    themes = browse.varied(run.clusters())["theme"]
-    assert themes[: themes.nunique()].is_unique
+def test_a_title_finds_its_main_cluster_first_even_among_twins(run):
+    for item, title in zip(run.data.items[::10], run.data.titles[::10], strict=True):
+        best = run.clusters(" ".join(title.split()[::-1]), twins=False).iloc[0]
+        assert best["cluster"] == run.clusters_of(item)["cluster"][0] and title in best["why"]
+
+
+def test_a_name_finds_its_cluster_first(saved):
+    last = saved.clusters().iloc[-1]
+    assert saved.clusters(last["name"])["cluster"][0] == last["cluster"]
+    saved.rename_cluster(last["cluster"], "Björk's jazz")
+    assert saved.clusters("bjorks")["cluster"].tolist() == [last["cluster"]]
+
+
+def test_broad_tastes_share_out_the_clusters_and_find_the_planted_styles(run):
+    tastes, clusters = browse.broad_tastes(run.model), run.clusters()
+    assert tastes["name"].is_unique and tastes["share_of_likes"].sum() == pytest.approx(1)
+    assert {tags[0] for tags in tastes["tags"]} >= set(STYLES)
+    niches = [browse.overview(run.model, broad_taste=taste) for taste in tastes["broad_taste"]]
+    assert list(map(len, niches)) == tastes["niches"].tolist() and sum(map(len, niches)) == len(clusters)
+
+
+def test_a_format_2_run_has_broad_tastes_on_its_own_map():
+    old = ecf.load(Path(__file__).parents[1] / "fixtures" / "format-2" / "records")
+    assert "broad_taste" not in old.model.atlas
+    clusters = old.clusters().set_index("cluster")
+    assert set(clusters["broad_name"]) == set(browse.broad_tastes(old.model)["name"])
+    assert clusters["x"].equals(old.model.atlas["x"][clusters.index])
+
+
+def test_a_label_marks_its_weak_tags(tiny):
+    about = browse.describe(tiny, 0)
+    assert (about["shares"], about["weak_tags"]) == ([0.875, 0.25], ["soul"])
 
 
 def test_neighbours_are_of_the_same_style_and_never_the_thing_itself(run):
@@ -58,14 +88,9 @@ def test_neighbours_are_of_the_same_style_and_never_the_thing_itself(run):
     assert nearest["cluster"] != cluster and "soul" in nearest["tags"]
 
 
-def test_examples_live_up_to_their_tag(run):
+def test_examples_live_up_to_their_taste(run):
     assert len(example_users(run.model)) == len(example_histories(run.model)) == 4
-    for tag, user in example_users(run.model).items():
-        assert tag in run.profile(user).tags["tag"][:4].tolist()
-    for tag, items in example_histories(run.model).items():
-        assert items and all(tag in run.data.tag_lists[run.data.item_number(item)] for item in items)
-
-
-def test_a_name_leaves_out_a_weak_tag(tiny):
-    # Soul is on 2 of cluster 0's 8 units of weight, and folk on 4.5 of cluster 1's 5.5.
-    assert [name.split(",")[0] for name in tiny.names] == ["jazz", "soul & folk", "metal"]
+    for name, user in example_users(run.model).items():
+        assert any(tag in name.lower() for tag in run.profile(user).tags["tag"][:2] if tag in STYLES)
+    for name, items in example_histories(run.model).items():
+        assert len(items) == 3 and style(items[0]) in name.lower()

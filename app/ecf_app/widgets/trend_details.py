@@ -1,0 +1,27 @@
+"""One cluster's or broad taste's share over time, and the items that moved it."""
+
+import streamlit as st
+
+from ecf_app.widgets import text
+from ecf_app.widgets.charts import show_chart
+from ecf_app.widgets.pictures import with_pictures
+from ecf_app.widgets.tables import download, show_table
+from ecf_core.figures.trend_lines import share_lines
+from ecf_core.model.model import Model
+from ecf_core.model.trends import items_behind, percent, shares_over_time, timeline, trends
+
+
+def show_trend(model: Model, number: int, broad: bool) -> None:
+    time, table = timeline(model), trends(model, broad)
+    trend = table[table.iloc[:, 0] == number].iloc[0]
+    state = "No sure change" if trend["direction"] == "steady" else trend["direction"].capitalize()
+    shares = f"{percent(trend['recent'])} of likes, against {percent(trend['earlier'])} before"
+    text.show(text.line(f"{state}: {shares}."), text.faint(time.description))
+    over_time = shares_over_time(model, [number], broad)
+    show_chart(share_lines(over_time, time), "Its share of likes over time")
+    download(over_time, "share-over-time")
+    if trend["direction"] != "steady":
+        st.markdown(f"**The items behind the {'rise' if trend['change'] > 0 else 'fall'}**")
+        columns = {"title": "Title", "recent_likes": "Recent likes", "earlier_likes": "Earlier likes"}
+        items, columns = with_pictures(items_behind(model, number, broad), columns)
+        show_table(items, "items-behind", columns, opens="item")

@@ -1,0 +1,39 @@
+"""A short vector for each cluster, so that clusters with no member in common can still be compared."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from ecf_core.arrays import unit_rows
+from ecf_core.data.dataset import Dataset
+
+DIMENSIONS, ITERATIONS = 40, 3
+MOST_LIKES = 400_000  # an even sample of the users stands for the rest
+TAGS_WEIGHT = 0.8
+
+
+def cluster_vectors(data: Dataset, members: csr_array) -> NDArray[np.float32]:
+    """Unit rows, which are close if the same people like the members, and if the members have like tags."""
+    likes = data.likes[:: data.likes.nnz // MOST_LIKES + 1]
+    fans = unit_rows(unit_rows(likes).T.tocsr())
+    tags = data.label_tags.items
+    rarity = np.log(len(data.items) / np.maximum(tags.sum(axis=0), 1))
+    parts = [
+        weight * _directions(members, features)
+        for weight, features in ((1, fans), (TAGS_WEIGHT, unit_rows(csr_array(tags.multiply(rarity)))))
+    ]
+    return unit(np.hstack(parts))
+
+
+def unit(vectors: NDArray[np.floating]) -> NDArray[np.float32]:
+    return (vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)).astype(np.float32)
+
+
+def _directions(members: csr_array, features: csr_array) -> NDArray[np.float32]:
+    """The members' mean features, centred, on their leading singular vectors by subspace iteration."""
+    features, members = features.astype(np.float32), unit_rows(members).astype(np.float32)
+    basis = np.random.default_rng(0).standard_normal((features.shape[0], DIMENSIONS), np.float32)
+    for _ in range(ITERATIONS):
+        basis, triangle = np.linalg.qr(features @ (features.T @ basis))
+    vectors = unit(members @ unit(basis * np.sqrt(np.abs(triangle.diagonal()))))
+    return unit(vectors - vectors.mean(0))

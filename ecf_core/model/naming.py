@@ -1,0 +1,116 @@
+"""Short names that tell clusters apart, such as "1960s Action, like Goldfinger"."""
+
+import re
+import string
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
+from itertools import chain, combinations, count, pairwise
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from ecf_core.data.dataset import Dataset
+
+LONGEST_TITLE, LONGEST_PHRASE = 40, 34
+NAMED_FROM = 0.4  # of the members' weight; a weaker tag in a name would mislead
+EXAMPLES, BEST_KNOWN = 8, 6
+_BRACKETED_END = re.compile(r"(?<=\S)(\s+(\([^()]*\)|\[[^][]*\]))+$")
+_ARTICLE_LAST = re.compile(r"^([^:]+), (The|A|An|L[ae]s?|Il|El|Das|Der)(?=$|:)")
+_PERIOD = re.compile(r"\d{3}0s")
+_JOINT = re.compile(r"(?:^|, )like | & | and |(?<=^\d{3}0s) | \(\d+\)$| #\d+$")
+
+
+def short_title(title: str) -> str:
+    """As a person would say it: "Matrix, The (1999)" is "The Matrix"."""
+    title = " ".join(title[: 10 * LONGEST_TITLE].split())
+    title = _ARTICLE_LAST.sub(r"\2 \1", _BRACKETED_END.sub("", title))
+    if title.isupper() and len(re.findall(r"[^\W\d]{3,}", title)) > 1 and " " in title:
+        title = string.capwords(title)
+    if len(title) > LONGEST_TITLE and len(main := re.split(r": | - ", title)[0]) > 3:
+        title = main
+    return _clipped(title, LONGEST_TITLE)
+
+
+def phrase(tags: dict[str, float]) -> str:
+    """The first two of these tags, which come with their shares: "1960s Action", "Crime & Thriller"."""
+    periods = [tag for tag in tags if _PERIOD.fullmatch(tag)]
+    usable = [tag for tag in tags if tag not in periods[1:]]
+    if not usable:
+        return ""
+    first = usable[0]
+    for second in usable[1:]:
+        if len(first) + len(second) + 3 > LONGEST_PHRASE or not _words(first).isdisjoint(_words(second)):
+            continue
+        if periods and periods[0] in (first, second):
+            return f"{periods[0]} {second if first == periods[0] else first}"
+        return f"{_capitalised(first)} & {_capitalised(second)}"
+    return _capitalised(_clipped(first, LONGEST_PHRASE))
+
+
+def best_examples(data: Dataset, members: csr_array) -> list[list[int]]:
+    """For each row of `members`, a few items that are both heavy in it and well known, best first."""
+    rows = np.arange(members.shape[0]).repeat(np.diff(members.indptr))
+    merit = members.data * (1.0 + data.popularity[members.indices]) ** 0.25
+    items = members.indices[np.lexsort((-merit, rows))]
+    return [items[first:end][:EXAMPLES].tolist() for first, end in pairwise(members.indptr.tolist())]
+
+
+def possible_names(
+    data: Dataset, tags: dict[str, float], examples: list[int], short_titles: Mapping[int, str]
+) -> Iterator[str]:
+    """Best first: the strong tags, and as an example a member that has them."""
+    strong = {tag: share for tag, share in tags.items() if share >= NAMED_FROM}
+    start = phrase(strong or dict(list(tags.items())[:1]))
+    named, held = [tag for tag in tags if _words(tag) <= _words(start)], data.label_tags.lists
+    lacking = {item: sum(tag not in held[item] for tag in named) for item in examples}
+    fitting = [item for item in examples if lacking[item] < len(named)] or examples
+    titles = list(dict.fromkeys(short_titles[item] for item in sorted(fitting, key=lacking.__getitem__)))
+    pairs = (f"{one} and {other}" for one, other in combinations(titles, 2))
+    if start:
+        yield from (f"{start}, like {title}" for title in titles if _words(title) != _words(start))
+        yield from (f"{start}, like {pair}" for pair in pairs if len(pair) <= LONGEST_TITLE)
+        yield start
+    else:
+        yield from (f"Like {pair}" for pair in pairs if len(pair) <= LONGEST_TITLE + LONGEST_PHRASE)
+    yield from (f"Like {title}" for title in titles)
+
+
+class DistinctNames:
+    """Hands out each name once. "Action & Drama" and "drama & action" are one name."""
+
+    def __init__(self, taken: Iterable[str] = ()) -> None:
+        self._taken = set(map(_words, taken))
+
+    def first_free(self, names: Iterable[str], number: int) -> str:
+        """Only clusters with the same few members run out of names, and are told apart by their numbers."""
+        names = iter(names)
+        best = next(names, "No members")
+        options = chain([best], names, (f"{best} ({other})" for other in count(number)))
+        name = next(option for option in options if _words(option) not in self._taken)
+        self._taken.add(_words(name))
+        return name
+
+
+def name_parts(name: str) -> set[str]:
+    """Every stretch of a name that could be one of its tags or titles, in lower case."""
+    name = name.casefold()
+    joints = [joint.span() for joint in _JOINT.finditer(name)]
+    starts, ends = [0, *(end for _, end in joints)], [*(start for start, _ in joints), len(name)]
+    return {name[start:end] for start in starts for end in ends if start < end}
+
+
+@lru_cache(2**14)
+def _words(text: str) -> frozenset[str]:
+    return frozenset(re.findall(r"\w+", text.casefold()))
+
+
+def _capitalised(tag: str) -> str:
+    return tag[:1].upper() + tag[1:] if tag.islower() else tag
+
+
+def _clipped(text: str, longest: int) -> str:
+    return (
+        text
+        if len(text) <= longest
+        else text[:longest].rsplit(" ", 1)[0].rstrip(" ,:;-&")[: longest - 1] + "…"
+    )
