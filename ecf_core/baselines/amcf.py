@@ -7,7 +7,7 @@ from torch import Tensor
 
 from ecf_core.baselines import mf
 from ecf_core.baselines.factorisation import START_SPREAD, Factorisation, train_on_triples
-from ecf_core.baselines.interface import Baseline, Problem, Recommender
+from ecf_core.baselines.interface import Baseline, BaselineModel, TrainingData
 from ecf_core.training.backbones import random_table
 from ecf_core.training.sparse import Pattern
 from ecf_core.training.triples import Triples
@@ -16,9 +16,9 @@ MAPPING_WEIGHT = 0.05
 
 
 class AMCF(Factorisation):
-    def __init__(self, problem: Problem, dimensions: int, penalty: float) -> None:
-        super().__init__(problem, dimensions, penalty)
-        self.tags = Pattern.of(problem.item_tags, problem.device)
+    def __init__(self, data: TrainingData, dimensions: int, penalty: float) -> None:
+        super().__init__(data, dimensions, penalty)
+        self.tags = Pattern.of(data.require_tags(), data.device)
         self.tag_vectors = random_table(self.tags.width, dimensions, START_SPREAD, self.random)
         self.tag_keys = random_table(self.tags.width, dimensions, START_SPREAD, self.random)
 
@@ -30,12 +30,12 @@ class AMCF(Factorisation):
         return super().loss(batch) + MAPPING_WEIGHT * gaps.index_select(0, batch.liked).mean()
 
 
-def fit(problem: Problem, **values: Any) -> Recommender:
-    model = AMCF(problem, **values)
-    train_on_triples(model, problem)
+def fit(data: TrainingData, **values: Any) -> BaselineModel:
+    model = AMCF(data, **values)
+    train_on_triples(model, data)
     with torch.no_grad():
         users, tags = model.embeddings.users.cpu().numpy(), model.tag_vectors.cpu().numpy()
-    return model.recommender()._replace(tag_preferences=lambda chosen: users[chosen] @ tags.T)
+    return model.fitted_model()._replace(tag_preferences=lambda chosen: users[chosen] @ tags.T)
 
 
-BASELINE = Baseline(fit, mf.BASELINE.ladders, tuned_as="mf")
+BASELINE = Baseline(fit, mf.BASELINE.hyperparameters, tuned_as="mf")

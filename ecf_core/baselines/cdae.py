@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from torch.nn.functional import softplus
 
 from ecf_core.baselines.factorisation import FLOATS_PER_PARAMETER, START_SPREAD
-from ecf_core.baselines.interface import Baseline, Ladder, Problem, Recommender
+from ecf_core.baselines.interface import Baseline, BaselineModel, Hyperparameter, TrainingData
 from ecf_core.training.backbones import Embeddings, random_table
 from ecf_core.training.early_stopping import Learner, Schedule, numpy_scorer, train_side_by_side
 from ecf_core.training.sparse import Pattern
@@ -19,8 +19,8 @@ LEARNING_RATE = 0.003
 
 
 class UserBatches:
-    def __init__(self, problem: Problem) -> None:
-        self.n_users, self.random = problem.likes.shape[0], problem.generator()
+    def __init__(self, data: TrainingData) -> None:
+        self.n_users, self.random = data.likes.shape[0], data.generator()
 
     def __len__(self) -> int:
         return math.ceil(self.n_users / USERS_PER_STEP)
@@ -31,22 +31,22 @@ class UserBatches:
 
 
 class CDAE(Learner):
-    def __init__(self, problem: Problem, penalty: float) -> None:
+    def __init__(self, data: TrainingData, penalty: float) -> None:
         super().__init__()
-        self.likes, self.penalty, self.random = problem.likes, penalty, problem.generator()
+        self.likes, self.penalty, self.random = data.likes, penalty, data.generator()
         n_users, n_items = self.likes.shape
-        problem.require(FLOATS_PER_PARAMETER * (n_users + 3 * n_items) * HIDDEN_SIZE)
+        data.require(FLOATS_PER_PARAMETER * (n_users + 3 * n_items) * HIDDEN_SIZE)
         self.encoder = Embeddings(self.likes.shape, HIDDEN_SIZE, START_SPREAD, self.random)
-        self.hidden_bias = nn.Parameter(torch.zeros(HIDDEN_SIZE, device=problem.device))
+        self.hidden_bias = nn.Parameter(torch.zeros(HIDDEN_SIZE, device=data.device))
         self.decoder = random_table(n_items, HIDDEN_SIZE, START_SPREAD, self.random)
-        shares = torch.tensor(self.likes.sum(axis=0) / n_users, dtype=torch.float32, device=problem.device)
+        shares = torch.tensor(self.likes.sum(axis=0) / n_users, dtype=torch.float32, device=data.device)
         self.item_bias = nn.Parameter(shares.logit(1e-5))
 
     def logits(self, users: Tensor, dropout: float) -> tuple[Tensor, Pattern]:
         history = Pattern.of(self.likes[users.cpu().numpy()], users.device)
         kept = torch.rand(len(history.columns), generator=self.random, device=users.device) >= dropout
-        heard = history.times(kept / (1 - dropout), self.encoder.items)
-        hidden = (heard + self.encoder.users.index_select(0, users) + self.hidden_bias).tanh()
+        encoded = history.times(kept / (1 - dropout), self.encoder.items)
+        hidden = (encoded + self.encoder.users.index_select(0, users) + self.hidden_bias).tanh()
         return torch.addmm(self.item_bias, hidden, self.decoder.T), history
 
     def loss(self, batch: Tensor) -> Tensor:
@@ -59,12 +59,12 @@ class CDAE(Learner):
         return lambda users: self.logits(users, dropout=0)[0]
 
 
-def fit(problem: Problem, penalty: float) -> Recommender:
-    model = CDAE(problem, penalty)
+def fit(data: TrainingData, penalty: float) -> BaselineModel:
+    model = CDAE(data, penalty)
     train_side_by_side(
-        [model], UserBatches(problem), problem.judge, Schedule(LEARNING_RATE), problem.on_progress
+        [model], UserBatches(data), data.validation_ndcg, Schedule(LEARNING_RATE), data.on_progress
     )
-    return Recommender(numpy_scorer(model), model.decoder.detach().cpu().numpy())
+    return BaselineModel(numpy_scorer(model), model.decoder.detach().cpu().numpy())
 
 
-BASELINE = Baseline(fit, {"penalty": Ladder((1, 3, 10, 30, 100, 300, 1000), 30)})
+BASELINE = Baseline(fit, {"penalty": Hyperparameter((1, 3, 10, 30, 100, 300, 1000), 30)})

@@ -4,12 +4,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import inv
 
-from ecf_core.baselines.interface import Baseline, Ladder, Problem, Recommender
+from ecf_core.baselines.interface import Baseline, BaselineModel, Hyperparameter, TrainingData
 
 
-def item_weights(problem: Problem, penalty: float) -> NDArray[np.float32]:
-    likes, n_items = problem.likes, problem.likes.shape[1]
-    problem.require(6 * n_items**2)  # the Gram matrix, sparse and then in double precision, and the weights
+def item_weights(data: TrainingData, penalty: float) -> NDArray[np.float32]:
+    likes, n_items = data.likes, data.likes.shape[1]
+    data.require(6 * n_items**2)  # the Gram matrix, sparse and then in double precision, and the weights
     gram = (likes.T @ likes).astype(np.float64).toarray()
     gram[np.diag_indices(n_items)] += penalty
     inverse = inv(gram, overwrite_a=True)
@@ -19,9 +19,13 @@ def item_weights(problem: Problem, penalty: float) -> NDArray[np.float32]:
     return weights
 
 
-def fit(problem: Problem, penalty: float) -> Recommender:
-    weights = item_weights(problem, penalty)
-    return Recommender(lambda users: problem.likes[users] @ weights)
+def fit(data: TrainingData, penalty: float) -> BaselineModel:
+    weights = item_weights(data, penalty)
+    return BaselineModel.of_histories(lambda histories: histories @ weights, data.likes)
 
 
-BASELINE = Baseline(fit, {"penalty": Ladder((5, 12, 25, 50, 100, 200, 400, 800, 1600, 3200, 6400), 200)})
+BASELINE = Baseline(
+    fit,
+    {"penalty": Hyperparameter((5, 12, 25, 50, 100, 200, 400, 800, 1600, 3200, 6400), 200)},
+    stops_early=False,
+)

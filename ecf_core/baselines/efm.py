@@ -7,7 +7,7 @@ from torch import Tensor
 from torch.nn.functional import mse_loss
 
 from ecf_core.baselines.factorisation import DIMENSIONS, PENALTIES, Factorisation, train_on_triples
-from ecf_core.baselines.interface import Baseline, Ladder, Problem, Recommender
+from ecf_core.baselines.interface import Baseline, BaselineModel, Hyperparameter, TrainingData
 from ecf_core.training.backbones import random_table
 from ecf_core.training.early_stopping import numpy_scorer
 from ecf_core.training.triples import Triples
@@ -24,12 +24,12 @@ def attention(counts: Tensor) -> Tensor:
 
 
 class EFM(Factorisation):
-    def __init__(self, problem: Problem, dimensions: int, penalty: float, tag_weight: float) -> None:
-        super().__init__(problem, dimensions, penalty)
-        tags = problem.item_tags
-        problem.require(5 * sum(problem.likes.shape) * tags.shape[1])
-        self.user_tags = attention(torch.tensor((problem.likes @ tags).toarray(), device=problem.device))
-        self.item_tags = torch.tensor(tags.toarray(), device=problem.device)
+    def __init__(self, data: TrainingData, dimensions: int, penalty: float, tag_weight: float) -> None:
+        super().__init__(data, dimensions, penalty)
+        tags = data.require_tags()
+        data.require(5 * sum(data.likes.shape) * tags.shape[1])
+        self.user_tags = attention(torch.tensor((data.likes @ tags).toarray(), device=data.device))
+        self.item_tags = torch.tensor(tags.toarray(), device=data.device)
         self.tag_vectors = random_table(tags.shape[1], round(EXPLICIT_SHARE * dimensions), 0.1, self.random)
         self.tag_weight, self.blend = tag_weight, 0.0
 
@@ -52,24 +52,24 @@ class EFM(Factorisation):
         return lambda users: torch.lerp(latent(users), cared_for[users] @ item_tags.T, self.blend)
 
 
-def fit(problem: Problem, penalty: float, tag_weight: float, dimensions: int) -> Recommender:
-    model = EFM(problem, dimensions, penalty, tag_weight)
-    train_on_triples(model, problem)
+def fit(data: TrainingData, penalty: float, tag_weight: float, dimensions: int) -> BaselineModel:
+    model = EFM(data, dimensions, penalty, tag_weight)
+    train_on_triples(model, data)
 
     def quality(blend: float) -> float:
         model.blend = blend
-        return problem.judge(numpy_scorer(model))
+        return data.validation_ndcg(numpy_scorer(model))
 
     model.blend = max(BLENDS, key=quality)  # this one needs no retraining
     user_tags = model.tag_estimates()[0].detach().cpu().numpy()
-    return model.recommender()._replace(tag_preferences=lambda users: user_tags[users])
+    return model.fitted_model()._replace(tag_preferences=lambda users: user_tags[users])
 
 
 BASELINE = Baseline(
     fit,
     {
-        "penalty": Ladder(PENALTIES, 0.01),
-        "tag_weight": Ladder((0.01, 0.1, 1), 0.01),
+        "penalty": Hyperparameter(PENALTIES, 0.01),
+        "tag_weight": Hyperparameter((0.01, 0.1, 1), 0.01),
         "dimensions": DIMENSIONS,
     },
 )

@@ -5,13 +5,13 @@ from collections.abc import Callable
 import torch
 from torch import Tensor
 
-from ecf_core.baselines.interface import Ladder, Problem, Recommender
+from ecf_core.baselines.interface import BaselineModel, Hyperparameter, TrainingData
 from ecf_core.training.backbones import Embeddings
 from ecf_core.training.early_stopping import Learner, Schedule, numpy_scorer, train_side_by_side
 from ecf_core.training.losses import bpr
 from ecf_core.training.triples import TripleBatches, Triples
 
-DIMENSIONS = Ladder((64, 180), 64)  # the two sizes of A.3
+DIMENSIONS = Hyperparameter((64, 180), 64)  # the two sizes of A.3
 PENALTIES = (0.0001, 0.0003, 0.001, 0.003, 0.01, 0.02, 0.04)
 LEARNING_RATE = 0.003
 START_SPREAD = 0.01
@@ -20,11 +20,11 @@ FLOATS_PER_PARAMETER = 6  # itself, its gradient, Adam's two moments, its best v
 
 
 class Factorisation(Learner):
-    def __init__(self, problem: Problem, dimensions: int, penalty: float) -> None:
+    def __init__(self, data: TrainingData, dimensions: int, penalty: float) -> None:
         super().__init__()
-        problem.require(FLOATS_PER_PARAMETER * sum(problem.likes.shape) * dimensions)
-        self.penalty, self.random = penalty, problem.generator()
-        self.embeddings = Embeddings(problem.likes.shape, dimensions, START_SPREAD, self.random)
+        data.require(FLOATS_PER_PARAMETER * sum(data.likes.shape) * dimensions)
+        self.penalty, self.random = penalty, data.generator()
+        self.embeddings = Embeddings(data.likes.shape, dimensions, START_SPREAD, self.random)
 
     def vectors(self) -> tuple[Tensor, Tensor]:
         return self.embeddings()
@@ -42,8 +42,8 @@ class Factorisation(Learner):
         user_vectors, item_vectors = self.vectors()
         return lambda users: user_vectors[users] @ item_vectors.T
 
-    def recommender(self) -> Recommender:
-        return Recommender(numpy_scorer(self), self.vectors()[1].detach().cpu().numpy())
+    def fitted_model(self) -> BaselineModel:
+        return BaselineModel(numpy_scorer(self), self.vectors()[1].detach().cpu().numpy())
 
 
 def squared_lengths(embeddings: Embeddings, batch: Triples) -> Tensor:
@@ -54,9 +54,13 @@ def squared_lengths(embeddings: Embeddings, batch: Triples) -> Tensor:
 
 
 def train_on_triples(
-    learner: Learner, problem: Problem, learning_rate: float = LEARNING_RATE, steps: int = 64, draws: int = 1
+    learner: Learner,
+    data: TrainingData,
+    learning_rate: float = LEARNING_RATE,
+    steps: int = 64,
+    draws: int = 1,
 ) -> None:
     """Adam touches every embedding at each step, so batches grow to keep an epoch to `steps` of them."""
-    size = max(SMALLEST_BATCH, problem.likes.nnz // steps + 1)
-    batches = TripleBatches(problem.likes, size, problem.seed, problem.device, draws)
-    train_side_by_side([learner], batches, problem.judge, Schedule(learning_rate), problem.on_progress)
+    size = max(SMALLEST_BATCH, data.likes.nnz // steps + 1)
+    batches = TripleBatches(data.likes, size, data.seed, data.device, draws)
+    train_side_by_side([learner], batches, data.validation_ndcg, Schedule(learning_rate), data.on_progress)

@@ -14,9 +14,10 @@ from scipy.sparse import csr_array
 from ecf_core.errors import EcfError
 from ecf_core.model.ranking import Scorer
 from ecf_core.progress import OnProgress, silent
-from ecf_core.training.early_stopping import Judge, validation_judge
+from ecf_core.training.early_stopping import validation_judge
 
 Values = dict[str, Any]  # hyperparameters by name
+HistoryScorer = Callable[[csr_array], NDArray[np.floating]]
 
 
 class Unavailable(EcfError):
@@ -24,7 +25,7 @@ class Unavailable(EcfError):
 
 
 @dataclass(frozen=True)
-class Problem:
+class TrainingData:
     """No test like is in here, so none can leak into tuning."""
 
     likes: csr_array
@@ -35,7 +36,7 @@ class Problem:
     on_progress: OnProgress = silent
 
     @cached_property
-    def judge(self) -> Judge:
+    def validation_ndcg(self) -> Callable[[Scorer], float]:
         return validation_judge(self.likes, self.valid, "ndcg")
 
     def generator(self) -> torch.Generator:
@@ -47,28 +48,40 @@ class Problem:
         if needed > free:
             raise Unavailable(
                 f"It needs about {needed / 1e9:.1f} GB of memory, and {free / 1e9:.1f} GB is free. "
-                "Trim the data with --k-core."
+                "Trim the data with `k_core`."
             )
 
+    def require_tags(self) -> csr_array:
+        if not self.item_tags.nnz:
+            raise Unavailable("It needs tags, and these items have none.")
+        return self.item_tags
 
-class Recommender(NamedTuple):
+
+class BaselineModel(NamedTuple):
     scores: Scorer
     item_vectors: NDArray[np.float32] | None = None
     tag_preferences: Scorer | None = None  # users × tags: how the explainable baselines explain
+    history_scores: HistoryScorer | None = None  # of a model that can take any weighted histories
+
+    @classmethod
+    def of_histories(cls, scores: HistoryScorer, likes: csr_array) -> "BaselineModel":
+        return cls(lambda users: scores(likes[users]), history_scores=scores)
 
 
-class Ladder(NamedTuple):
-    """The values that a hyperparameter may take, in order, and the one to try first."""
-
-    rungs: tuple[float, ...]
+class Hyperparameter(NamedTuple):
+    values: tuple[float, ...]  # in order
     start: float
 
 
 class Baseline(NamedTuple):
-    fit: Callable[..., Recommender]  # takes a Problem, and a keyword for each ladder
-    ladders: dict[str, Ladder]
+    fit: Callable[..., BaselineModel]  # takes TrainingData, and a keyword for each hyperparameter
+    hyperparameters: dict[str, Hyperparameter]
     tuned_as: str | None = None  # the baseline whose tuned values it takes over
+    stops_early: bool = True  # on validation likes. The others are the ones given recency and trend
 
     @property
     def starting_values(self) -> Values:
-        return {name: ladder.start for name, ladder in self.ladders.items()}
+        return {name: hyperparameter.start for name, hyperparameter in self.hyperparameters.items()}
+
+
+Problem = TrainingData

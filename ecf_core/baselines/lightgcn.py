@@ -6,7 +6,7 @@ import numpy as np
 from torch import Tensor
 
 from ecf_core.baselines.factorisation import DIMENSIONS, PENALTIES, Factorisation, train_on_triples
-from ecf_core.baselines.interface import Baseline, Ladder, Problem, Recommender
+from ecf_core.baselines.interface import Baseline, BaselineModel, Hyperparameter, TrainingData
 from ecf_core.training.backbones import normalised_graph
 from ecf_core.training.sparse import FixedMatrix
 
@@ -16,10 +16,10 @@ LEARNING_RATE = 0.02
 
 
 class LightGCN(Factorisation):
-    def __init__(self, problem: Problem, dimensions: int, penalty: float, dropout: float) -> None:
-        super().__init__(problem, dimensions, penalty)
-        self.dropout, self.dropper = dropout, np.random.default_rng(problem.seed)
-        self.graph = self.whole_graph = FixedMatrix(normalised_graph(problem.likes), problem.device)
+    def __init__(self, data: TrainingData, dimensions: int, penalty: float, dropout: float) -> None:
+        super().__init__(data, dimensions, penalty)
+        self.dropout, self.dropper = dropout, np.random.default_rng(data.seed)
+        self.graph = self.whole_graph = FixedMatrix(normalised_graph(data.likes), data.device)
 
     def train(self, mode: bool = True) -> Self:
         """Each epoch drops other edges; scoring uses them all."""
@@ -35,12 +35,17 @@ class LightGCN(Factorisation):
         return self.embeddings(self.graph)
 
 
-def fit(problem: Problem, penalty: float, dropout: float, dimensions: int) -> Recommender:
-    model = LightGCN(problem, dimensions, penalty, dropout)
-    train_on_triples(model, problem, LEARNING_RATE, STEPS)
-    return model.recommender()
+def fit(data: TrainingData, penalty: float, dropout: float, dimensions: int) -> BaselineModel:
+    model = LightGCN(data, dimensions, penalty, dropout)
+    train_on_triples(model, data, LEARNING_RATE, STEPS)
+    return model.fitted_model()
 
 
 BASELINE = Baseline(
-    fit, {"dropout": Ladder((0, 0.5), 0.5), "penalty": Ladder(PENALTIES, 0.001), "dimensions": DIMENSIONS}
+    fit,
+    {
+        "dropout": Hyperparameter((0, 0.5), 0.5),
+        "penalty": Hyperparameter(PENALTIES, 0.001),
+        "dimensions": DIMENSIONS,
+    },
 )

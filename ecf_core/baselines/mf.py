@@ -1,13 +1,13 @@
 """Matrix factorisation with the BPR loss."""
 
 from ecf_core.baselines.factorisation import DIMENSIONS, PENALTIES, Factorisation, train_on_triples
-from ecf_core.baselines.interface import Baseline, Ladder, Problem, Recommender
+from ecf_core.baselines.interface import Baseline, BaselineModel, Hyperparameter, TrainingData
 
 
-def fit(problem: Problem, penalty: float, dimensions: int) -> Recommender:
-    model = Factorisation(problem, dimensions, penalty)
-    train_on_triples(model, problem)
-    return model.recommender()
+def fit(data: TrainingData, penalty: float, dimensions: int) -> BaselineModel:
+    model = Factorisation(data, dimensions, penalty)
+    train_on_triples(model, data)
+    return model.fitted_model()
 
 
-BASELINE = Baseline(fit, {"penalty": Ladder(PENALTIES, 0.01), "dimensions": DIMENSIONS})
+BASELINE = Baseline(fit, {"penalty": Hyperparameter(PENALTIES, 0.01), "dimensions": DIMENSIONS})

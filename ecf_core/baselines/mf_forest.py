@@ -5,18 +5,18 @@ from dataclasses import replace
 import numpy as np
 
 from ecf_core.baselines import mf
-from ecf_core.baselines.interface import Baseline, Problem, Recommender
+from ecf_core.baselines.interface import Baseline, BaselineModel, TrainingData
 
 MEMBERS, DIMENSIONS = 9, 64
 
 
-def fit(problem: Problem, penalty: float) -> Recommender:
-    seeds = range(problem.seed * MEMBERS, (problem.seed + 1) * MEMBERS)
-    members = [mf.fit(replace(problem, seed=seed), penalty, DIMENSIONS) for seed in seeds]
+def fit(data: TrainingData, penalty: float) -> BaselineModel:
+    seeds = range(data.seed * MEMBERS, (data.seed + 1) * MEMBERS)
+    members = [mf.fit(replace(data, seed=seed), penalty, DIMENSIONS) for seed in seeds]
     vectors = [member.item_vectors for member in members if member.item_vectors is not None]
-    return Recommender(
+    return BaselineModel(
         lambda users: np.sum([member.scores(users) for member in members], 0), np.hstack(vectors)
     )
 
 
-BASELINE = Baseline(fit, {"penalty": mf.BASELINE.ladders["penalty"]}, tuned_as="mf")
+BASELINE = Baseline(fit, {"penalty": mf.BASELINE.hyperparameters["penalty"]}, tuned_as="mf")

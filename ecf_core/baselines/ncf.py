@@ -14,7 +14,7 @@ from ecf_core.baselines.factorisation import (
     squared_lengths,
     train_on_triples,
 )
-from ecf_core.baselines.interface import Baseline, Ladder, Problem, Recommender
+from ecf_core.baselines.interface import Baseline, BaselineModel, Hyperparameter, TrainingData
 from ecf_core.training.backbones import Embeddings, random_table
 from ecf_core.training.early_stopping import Learner, numpy_scorer
 from ecf_core.training.triples import Triples
@@ -28,16 +28,16 @@ LEARNING_RATE = 0.002
 class NeuMF(Learner):
     """The perceptron's first layer is linear in two embeddings, so it is stored as their sum."""
 
-    def __init__(self, problem: Problem, dimensions: int, penalty: float) -> None:
+    def __init__(self, data: TrainingData, dimensions: int, penalty: float) -> None:
         super().__init__()
-        shape, random, (wide, narrow) = problem.likes.shape, problem.generator(), WIDTHS
-        problem.require(FLOATS_PER_PARAMETER * sum(shape) * (dimensions + wide))
+        shape, random, (wide, narrow) = data.likes.shape, data.generator(), WIDTHS
+        data.require(FLOATS_PER_PARAMETER * sum(shape) * (dimensions + wide))
         self.penalty = penalty
         self.factors = Embeddings(shape, dimensions, START_SPREAD, random)
-        self.factor_weights = nn.Parameter(torch.ones(dimensions, device=problem.device))
+        self.factor_weights = nn.Parameter(torch.ones(dimensions, device=data.device))
         self.inputs = Embeddings(shape, wide, START_SPREAD, random)
         self.hidden = random_table(wide, narrow, (2 / wide) ** 0.5, random)
-        self.hidden_bias = nn.Parameter(torch.zeros(narrow, device=problem.device))
+        self.hidden_bias = nn.Parameter(torch.zeros(narrow, device=data.device))
         self.output = random_table(narrow, 1, narrow**-0.5, random)
 
     def perceptron(self, users: Tensor, items: Tensor) -> Tensor:
@@ -68,10 +68,10 @@ class NeuMF(Learner):
         return scores
 
 
-def fit(problem: Problem, penalty: float, dimensions: int) -> Recommender:
-    model = NeuMF(problem, dimensions, penalty)
-    train_on_triples(model, problem, LEARNING_RATE, draws=UNLIKED_PER_LIKE)
-    return Recommender(numpy_scorer(model), model.factors.items.detach().cpu().numpy())
+def fit(data: TrainingData, penalty: float, dimensions: int) -> BaselineModel:
+    model = NeuMF(data, dimensions, penalty)
+    train_on_triples(model, data, LEARNING_RATE, draws=UNLIKED_PER_LIKE)
+    return BaselineModel(numpy_scorer(model), model.factors.items.detach().cpu().numpy())
 
 
-BASELINE = Baseline(fit, {"penalty": Ladder(PENALTIES, 0.01), "dimensions": DIMENSIONS})
+BASELINE = Baseline(fit, {"penalty": Hyperparameter(PENALTIES, 0.01), "dimensions": DIMENSIONS})

@@ -1,11 +1,13 @@
 """The most liked items, for everyone."""
 
-from ecf_core.baselines.interface import Baseline, Problem, Recommender
-from ecf_core.evaluation.accuracy import popularity_scorer
+import numpy as np
+
+from ecf_core.baselines.interface import Baseline, BaselineModel, TrainingData
 
 
-def fit(problem: Problem) -> Recommender:
-    return Recommender(popularity_scorer(problem.likes.sum(axis=0)))
+def fit(data: TrainingData) -> BaselineModel:
+    counts = data.likes.sum(axis=0)
+    return BaselineModel(lambda users: np.tile(counts, (len(users), 1)))
 
 
-BASELINE = Baseline(fit, {})
+BASELINE = Baseline(fit, {}, stops_early=False)

@@ -47,7 +47,7 @@ def events_of(events: Events, likes: csr_array) -> NDArray[np.bool_]:
     return marks
 
 
-def hold_out(likes: csr_array, share: float, times: NDArray | None = None, seed: int = 0) -> csr_array:
+def hold_out(likes: csr_array, share: float, seed: int = 0) -> csr_array:
     """About `share` of each user's likes, at random. A user's or an item's last like is never taken."""
     random = np.random.default_rng(seed)
     sizes = np.diff(likes.indptr)
@@ -58,9 +58,7 @@ def hold_out(likes: csr_array, share: float, times: NDArray | None = None, seed:
 
     users = np.flatnonzero(quota).repeat(sizes[quota > 0])
     places = np.arange(len(users)) - np.searchsorted(users, users)
-    entries = likes.indptr[users] + places
-    luck = random.random(len(users))
-    entries = entries[np.lexsort((luck, users) if times is None else (luck, -times[entries], users))]
+    entries = (likes.indptr[users] + places)[np.lexsort((random.random(len(users)), users))]
     chosen = places < quota[users]
     users, items = users[chosen], likes.indices[entries[chosen]]
 

@@ -13,10 +13,12 @@ CUTOFFS = (5, 10, 20)
 LIST_LENGTH = max(CUTOFFS)
 
 
-def forest_scorer(forest: Forest, likes: csr_array, popularity: NDArray[np.number] | None = None) -> Scorer:
-    """Ranks as a served forest does, from these likes alone. `popularity` is theirs unless given."""
-    fallback = popularity_keys(likes.sum(axis=0) if popularity is None else popularity)
-    return lambda users: forest.ranking_keys(likes[users], fallback)
+def forest_scorer(
+    forest: Forest, histories: csr_array, popularity: NDArray[np.number] | None = None
+) -> Scorer:
+    """Ranks as a served forest does, from these histories alone. `popularity` is theirs unless given."""
+    fallback = popularity_keys(histories.sign().sum(axis=0) if popularity is None else popularity)
+    return lambda users: forest.ranking_keys(histories[users], fallback)
 
 
 def popularity_scorer(popularity: NDArray[np.number]) -> Scorer:

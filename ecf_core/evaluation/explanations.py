@@ -19,13 +19,14 @@ BLACK_BOX_CLUSTERS = 64
 Figures = dict[str, float]
 
 
-class Panel:
-    """A fixed sample of users, with all that can be known about them before any model is."""
+class ExplanationMetrics:
+    """On a fixed sample of users, with all that can be known about them before any model is."""
 
-    def __init__(self, likes: csr_array, seen: csr_array) -> None:
+    def __init__(self, histories: csr_array, seen: csr_array) -> None:
+        likes = histories.sign()
         candidates = np.flatnonzero(np.diff(likes.indptr))
         self.users = np.sort(np.random.default_rng(0).permutation(candidates)[:MOST_USERS])
-        self.histories, self.seen = likes[self.users], seen
+        self.histories, self.seen = histories[self.users], seen
         self.neighbours_items = strongest_links(likes, self.users, NEAREST_USERS, cosine()) @ likes
         self.proxies = {
             "knn": self.proxy_lists(neighbour_scorer(likes)),
@@ -59,12 +60,12 @@ class Panel:
         proxies = dict(self.proxies)
         if forest:
             weights = forest.user_weights(self.histories)
-            paths = forest.item_weights[items].toarray() * weights[rows]
-            figures |= path_figures(paths) | {"necessity": self._necessity(forest, weights, lists[:, 0])}
-            figures |= citation_figures(forest, paths.argmax(1)) | {
-                "reach": len(set(items)) / self.seen.shape[1]
-            }
-            figures |= explainability(self.histories, forest.members.sign(), rows, paths.argmax(1))
+            clusters, paths = _paths(forest, weights, rows, items)
+            leading = clusters[np.arange(len(items)), paths.argmax(1)]
+            figures |= path_figures(paths) | citation_figures(forest, leading)
+            figures["necessity"] = self._necessity(forest, weights, lists[:, 0])
+            figures["reach"] = len(set(items)) / self.seen.shape[1]
+            figures |= explainability(self.histories, forest.members.sign(), rows, leading)
             proxies["reasons"] = self.proxy_lists(
                 lambda users: shown_scores(forest, weights[self._rows(users)])
             )
@@ -83,16 +84,17 @@ class Panel:
 
     def _necessity(self, forest: Forest, user_weights: NDArray, firsts: NDArray[np.intp]) -> float:
         """How often the first pick leaves the list when its shown reasons are muted."""
-        muted = user_weights.copy()
-        np.put_along_axis(
-            muted, best_first(forest.item_weights[firsts].toarray() * muted, SHOWN_REASONS), 0, 1
-        )
+        muted, rows = user_weights.copy(), np.arange(len(firsts))
+        clusters, paths = _paths(forest, user_weights, rows, firsts)
+        shown = best_first(paths, SHOWN_REASONS)
+        users, places = np.nonzero(np.take_along_axis(paths, shown, 1))
+        muted[users, clusters[users, shown[users, places]]] = 0
         after = self.lists(lambda users: forest.scores(muted[self._rows(users)]), floor=0)
         return (after != firsts[:, None]).all(1)[firsts >= 0].mean()
 
 
 def path_figures(paths: NDArray[np.floating]) -> Figures:
-    """From recommendations × clusters of Eq. 3's contributions."""
+    """From a row of Eq. 3's contributions for each recommendation."""
     shown = np.sort(paths)[:, -SHOWN_REASONS:].sum(1)
     return {"paths": (paths > 0).sum(1).mean(), "top3_share": (shown / paths.sum(1).clip(1e-30)).mean()}
 
@@ -100,14 +102,14 @@ def path_figures(paths: NDArray[np.floating]) -> Figures:
 def citation_figures(forest: Forest, leading: NDArray[np.intp]) -> Figures:
     """From each recommendation's largest path: is every reason one cluster, or every cluster one item?"""
     shares = np.unique(leading, return_counts=True)[1] / len(leading)
-    weights = forest.item_weights
+    weights = forest.memberships
     sizes = weights.sum(axis=0) ** 2 / weights.power(2).sum(axis=0).clip(1e-30)
     return {"clusters_cited": np.exp(-shares @ np.log(shares)), "cited_size": np.median(sizes[leading])}
 
 
 def explainability(histories: csr_array, members: csr_array, rows: NDArray, clusters: NDArray) -> Figures:
     """A history's share in a recommendation's cluster. By chance, it is the cluster's share of all items."""
-    inside = (histories @ members.T).toarray()[rows, clusters]
+    inside = (histories.sign() @ members.T)[rows, clusters]
     return {
         "explainability": (inside / np.diff(histories.indptr)[rows]).mean(),
         "explainability_chance": np.diff(members.indptr)[clusters].mean() / members.shape[1],
@@ -116,12 +118,22 @@ def explainability(histories: csr_array, members: csr_array, rows: NDArray, clus
 
 def shown_scores(forest: Forest, user_weights: NDArray[np.floating]) -> NDArray[np.floating]:
     """Users × items: each score as its three largest paths alone would make it."""
-    scores = np.zeros((len(user_weights), forest.item_weights.shape[0]), np.float32)
-    for items in in_batches(np.arange(scores.shape[1]), 8 * forest.n_clusters):
-        dense = forest.item_weights[items].toarray()
-        # An item is in few of the clusters, so only those are gathered.
-        clusters = best_first(dense, max((dense > 0).sum(1).max(), 1))
-        item_weights = np.take_along_axis(dense, clusters, 1)
-        for row, weights in zip(scores, user_weights, strict=True):
-            row[items] = np.sort(weights.take(clusters) * item_weights)[:, -SHOWN_REASONS:].sum(1)
-    return scores
+    clusters, item_weights = _padded(forest.item_weights)
+    return np.array(
+        [np.sort(own.take(clusters) * item_weights)[:, -SHOWN_REASONS:].sum(1) for own in user_weights]
+    )
+
+
+def _paths(forest: Forest, user_weights: NDArray, rows: NDArray, items: NDArray) -> tuple[NDArray, NDArray]:
+    """For each pair of a user's row and an item: the item's few clusters, and the path through each."""
+    clusters, item_weights = _padded(forest.item_weights[items])
+    return clusters, user_weights[rows[:, None], clusters] * item_weights
+
+
+def _padded(array: csr_array) -> tuple[NDArray[np.intp], NDArray[np.floating]]:
+    """Each row's columns and values, filled up with zeros to the length of the longest."""
+    lengths = np.diff(array.indptr)
+    filled = np.arange(lengths.max(initial=1)) < lengths[:, None]
+    columns, values = np.zeros(filled.shape, np.intp), np.zeros(filled.shape, array.dtype)
+    columns[filled], values[filled] = array.indices, array.data
+    return columns, values

@@ -137,7 +137,7 @@ def shortfall(metrics: dict[str, dict[str, float]]) -> str:
     )
 
 
-def recent_popularity(data: Dataset, half_life_days: float) -> NDArray[np.float64]:
+def recent_popularity(data: Dataset, half_life_days: float) -> NDArray[np.number]:
     """Each item's likes, of which one counts half for each half-life that it is older than the latest."""
     assert data.like_times is not None
     days = (data.like_times.max(initial=-np.inf) - data.like_times) / splits.DAY

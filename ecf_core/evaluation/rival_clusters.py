@@ -4,12 +4,12 @@ import warnings
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import normalize
 
-from ecf_core.arrays import best_first, row_entries
+from ecf_core.arrays import best_first, indicator, row_entries
 from ecf_core.evaluation.clusters import Clustering, Marks
 
 LABEL_LENGTH = 4
@@ -17,7 +17,7 @@ LABEL_LENGTH = 4
 
 def labelled(members: Marks, item_tags: csr_array) -> Clustering:
     """Each cluster takes its members' commonest tags."""
-    counts = members @ item_tags
+    counts = (csr_array(members) @ item_tags).toarray()
     labels = np.zeros(counts.shape, bool)
     np.put_along_axis(labels, best_first(counts, LABEL_LENGTH), True, 1)
     return Clustering(members, labels & (counts > 0))
@@ -47,7 +47,10 @@ def k_means(item_vectors: NDArray[np.floating], count: int, seed: int) -> NDArra
         return model.fit_predict(normalize(item_vectors))
 
 
-def k_means_clusters(item_vectors: NDArray[np.floating], trees: int, count: int) -> Marks:
-    """One partition for each tree, so that there are as many labels as the model has."""
-    parts = [k_means(item_vectors, count, seed) for seed in range(trees)]
-    return np.vstack([part == np.unique(part)[:, None] for part in parts])
+def k_means_clusters(item_vectors: NDArray[np.floating], tree_sizes: NDArray[np.intp]) -> csr_array:
+    """Clusters × items: for each tree, a partition into as many clusters as it has."""
+    items, partitions = np.arange(len(item_vectors)), []
+    for seed, size in enumerate(tree_sizes[tree_sizes > 0]):
+        used, clusters = np.unique(k_means(item_vectors, size, seed), return_inverse=True)
+        partitions.append(indicator(clusters, items, (len(used), len(items))))
+    return vstack(partitions, "csr")

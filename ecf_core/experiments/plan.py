@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from ecf_core import baselines
 from ecf_core.errors import EcfError, unknown
-from ecf_core.settings import Settings, as_typed
+from ecf_core.settings import AUTOMATIC, Settings, as_typed
 
 Value = int | float | str
 MOST_SEEDS, MOST_CANDIDATES = 20, 400
@@ -22,7 +22,8 @@ FORESTS: dict[str, tuple[str, dict[str, Value]]] = {
     "paper-lgn": ("ECF_LGN", {"recipe": "paper", "backbone": "lightgcn"}),
 }
 MODELS = {name: title for name, (title, _) in FORESTS.items()} | baselines.TITLES
-QUICK_MODELS = ("joint", "popularity", "item-knn", "ease", "als", "mf")
+DEFAULTS = Settings()
+QUICK_BASELINES = ("popularity", "item-knn", "ease", "als", "mf")
 
 # The paper's Figures 1 and 3. Joint has no λ; its weight between losses is the reasons'.
 READY_SWEEPS: dict[str, dict[str, dict[str, list[Value]]]] = {
@@ -46,6 +47,10 @@ class Candidate(BaseModel, frozen=True):
     model: str
     settings: dict[str, Value] = {}
 
+    @property
+    def automatic(self) -> set[str]:
+        return {name for name, value in self.settings.items() if value == AUTOMATIC}
+
 
 class Plan(BaseModel, frozen=True):
     command: str  # remakes the results
@@ -53,7 +58,7 @@ class Plan(BaseModel, frozen=True):
     varied: list[str] = []  # the settings that a sweep varies; none in a comparison
     seeds: int = 1
     test_share: float = 0.1
-    split: Literal["random", "time"] = "random"
+    split: Literal["auto", "random", "time"] = "random"
 
     def covers(self, other: "Plan") -> bool:
         """Whether this asks for all that `other` does."""
@@ -61,8 +66,22 @@ class Plan(BaseModel, frozen=True):
         return has_all and self.varied == other.varied and self.seeds >= other.seeds
 
 
-def plan_comparison(source: str, models: Sequence[str], seeds: int, changes: Mapping[str, Any]) -> Plan:
-    """`source` is the data as a command names it. A change applies to each recipe that has that setting."""
+def usual_models(recipe: str) -> list[str]:
+    return [recipe, *QUICK_BASELINES]
+
+
+def plan_comparison(
+    source: str,
+    models: Sequence[str] | None,
+    seeds: int,
+    changes: Mapping[str, Any],
+    base: Settings = DEFAULTS,
+) -> Plan:
+    """`source` is the data as a command names it.
+
+    `base` shapes the split and the forests of its own recipe. A change applies to each recipe that has it.
+    """
+    models = usual_models(base.recipe) if models is None else models
     if not models:
         raise EcfError(f"Choose at least one model from {', '.join(MODELS)}.")
     candidates = {}
@@ -70,30 +89,38 @@ def plan_comparison(source: str, models: Sequence[str], seeds: int, changes: Map
         if name not in MODELS:
             raise unknown("model", name, MODELS)
         if name in FORESTS:
-            candidate = _forest(Settings(**{**changes, **FORESTS[name][1]}))
-            candidates[MODELS[name] + _differences(candidate, Settings(**FORESTS[name][1]))] = candidate
+            fixed = FORESTS[name][1]
+            own = {key: value for key, value in changes.items() if key in sweepable(str(fixed["recipe"]))}
+            candidate = _forest(_start(base, str(fixed["recipe"])).changed(**own | fixed))
+            candidates[MODELS[name] + _differences(candidate, Settings(**fixed))] = candidate
         else:
             candidates[MODELS[name]] = Candidate(model=name)
     _check_settings(changes, [*_SHARED, *(key for c in candidates.values() for key in c.settings)])
-    return _plan(
-        f"ecf compare {source} --models {shlex.quote(','.join(models))}", candidates, [], seeds, changes
-    )
+    command = f"ecf compare {source} --models {shlex.quote(','.join(models))}"
+    return _plan(command, candidates, [], seeds, changes, base)
 
 
 def plan_sweep(
-    source: str, recipe: str, grid: Mapping[str, Sequence[Any]], seeds: int, changes: Mapping[str, Any]
+    source: str,
+    recipe: str | None,
+    grid: Mapping[str, Sequence[Any]],
+    seeds: int,
+    changes: Mapping[str, Any],
+    base: Settings = DEFAULTS,
 ) -> Plan:
-    base = Settings(**{**changes, "recipe": recipe})
-    _check_settings(changes, [*_SHARED, *_forest(base).settings])
-    _check_settings(grid, _forest(base).settings)
+    start = _start(base, recipe := recipe or base.recipe)
+    _check_settings(changes, [*_SHARED, *sweepable(recipe)])
+    _check_settings(grid, sweepable(recipe))
     if not grid or not 0 < prod(map(len, grid.values())) <= MOST_CANDIDATES:
-        raise EcfError(f"A sweep takes 1 to {MOST_CANDIDATES} combinations, such as --grid top_m=3,6,12.")
+        raise EcfError(f"A sweep takes 1 to {MOST_CANDIDATES} combinations. Give each setting some values.")
     points = [
-        _forest(base.changed(**dict(zip(grid, values, strict=True)))) for values in product(*grid.values())
+        _forest(start.changed(**{**changes, **dict(zip(grid, values, strict=True))}))
+        for values in product(*grid.values())
     ]
     candidates = {MODELS[recipe] + _differences(point, Settings(recipe=recipe)): point for point in points}
     flags = " ".join(f"--grid {key}={','.join(map(str, values))}" for key, values in grid.items())
-    return _plan(f"ecf sweep {source} --recipe {recipe} {flags}", candidates, list(grid), seeds, changes)
+    command = f"ecf sweep {source} --recipe {recipe} {flags}"
+    return _plan(command, candidates, list(grid), seeds, changes, base)
 
 
 def ready_sweep(recipe: str, name: str) -> dict[str, list[Value]]:
@@ -105,6 +132,10 @@ def ready_sweep(recipe: str, name: str) -> dict[str, list[Value]]:
 
 def sweepable(recipe: str) -> list[str]:
     return [name for name in Settings.fields_of(recipe) if name not in ("recipe", *_SHARED)]
+
+
+def _start(base: Settings, recipe: str) -> Settings:
+    return base if recipe == base.recipe else Settings(recipe=recipe)
 
 
 def _forest(settings: Settings) -> Candidate:
@@ -126,19 +157,25 @@ def _check_settings(names: Iterable[str], usable: Iterable[str]) -> None:
         if name not in Settings.model_fields:
             raise unknown("setting", name, Settings.model_fields)
         if name == "seed":
-            raise EcfError("Seeds count up from 0 here. Choose how many with --seeds.")
+            raise EcfError("Seeds count up from 0 here. Choose how many with `seeds`.")
         if name not in usable:
             raise EcfError(f"The setting {name} cannot be used that way with these models. Leave it out.")
 
 
 def _plan(
-    command: str, candidates: dict[str, Candidate], varied: list[str], seeds: int, changes: Mapping[str, Any]
+    command: str,
+    candidates: dict[str, Candidate],
+    varied: list[str],
+    seeds: int,
+    changes: Mapping[str, Any],
+    base: Settings,
 ) -> Plan:
-    shared = Settings(**{key: value for key, value in changes.items() if key in _SHARED})
+    inherited = {"split": base.split, "test_share": base.test_share or DEFAULTS.test_share}
+    shared = Settings(**inherited | {key: value for key, value in changes.items() if key in _SHARED})
     if not 1 <= seeds <= MOST_SEEDS:
         raise EcfError(f"Use 1 to {MOST_SEEDS} seeds, not {seeds}.")
     if not 0 < shared.test_share < 0.5:
-        raise EcfError("test_share is held out twice, to tune and to test. Keep it above 0 and below 0.5.")
+        raise EcfError("`test_share` is held out twice, to tune and to test. Keep it above 0 and below 0.5.")
     flags = [f"--set {key}={value}" for key, value in changes.items() if key != "device"]
     return Plan(
         command=" ".join([command, *flags, f"--seeds {seeds}"]),

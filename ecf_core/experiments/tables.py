@@ -5,7 +5,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ecf_core.evaluation.intervals import margin
-from ecf_core.experiments.plan import Candidate, Plan
+from ecf_core.experiments.plan import MODELS, Candidate, Plan
 from ecf_core.experiments.study import Result, Study
 
 Candidates = dict[str, Candidate]
@@ -40,12 +40,20 @@ def summary(study: Study, candidates: Candidates, seeds: int | None = None) -> p
 
 
 def plan_table(study: Study, plan: Plan) -> pd.DataFrame:
-    """`summary` of just what the plan asked for, after a column for each setting that it varied."""
-    settings = pd.DataFrame(
-        [{name: c.settings[name] for name in plan.varied} for c in plan.candidates.values()]
-    )
-    mixed = {name: str for name in plan.varied if settings[name].dtype == object}  # numbers and "auto"
-    return pd.concat([settings.astype(mixed), summary(study, plan.candidates, plan.seeds)], axis=1)
+    """`summary` of just what the plan asked for, after a column for each setting that it varied.
+
+    An automatic setting is given as what it came to, and named under `automatic`. Unknown, it stays empty.
+    """
+    rows = []
+    for candidate in plan.candidates.values():
+        resolved = next((result.resolved for result in measured(study, candidate)), {})
+        automatic = [name for name in plan.varied if name in candidate.automatic]
+        values = candidate.settings | {name: resolved.get(name, np.nan) for name in automatic}
+        rows.append({name: values[name] for name in plan.varied} | {"automatic": ", ".join(automatic)})
+    settings = pd.DataFrame(rows)
+    if not settings["automatic"].any():
+        del settings["automatic"]
+    return pd.concat([settings, summary(study, plan.candidates, plan.seeds)], axis=1)
 
 
 def intervals(study: Study, candidates: Candidates, metric: str, reference: Candidate) -> pd.DataFrame:
@@ -81,7 +89,11 @@ def curves(study: Study, candidates: Candidates) -> dict[str, list[float]]:
 
 def tuning_table(study: Study) -> pd.DataFrame:
     rows = [
-        (name, ", ".join(f"{key}={value:g}" for key, value in tuning.chosen.items()), len(tuning.trials))
+        (
+            MODELS[name],
+            ", ".join(f"{key}={value:g}" for key, value in tuning.chosen.items()),
+            len(tuning.trials),
+        )
         for name, tuning in study.tunings.items()
         if tuning.chosen
     ]

@@ -3,12 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from ecf_core.arrays import unit_rows
 from ecf_core.evaluation.intervals import margin
+from ecf_core.model.cluster_matching import SAME_CLUSTER_COSINE, member_cosines
 from ecf_core.run import Run
 from ecf_core.settings import Settings, as_typed
-
-PERSISTS_FROM = 0.7
 
 
 def differing_settings(first: Settings, second: Settings) -> pd.DataFrame:
@@ -25,16 +23,14 @@ def differing_settings(first: Settings, second: Settings) -> pd.DataFrame:
 
 
 def paired_accuracy(first: Run, second: Run) -> pd.DataFrame | None:
-    """Second minus first by user, with its 95% margin; None unless data and held-out likes are the same."""
-    same_likes = first.data.users.equals(second.data.users) and first.data.items.equals(second.data.items)
-    same_likes = same_likes and not (first.data.likes != second.data.likes).nnz
-    if not (same_likes and len(first.held_out) and first.held_out.equals(second.held_out)):
+    """First minus second by user, with its 95% margin; None unless both had the same test."""
+    if not first.manifest.same_test_as(second.manifest):
         return None
     one, other = (
         run.user_metrics.query("model == 'ecf'").set_index("user").drop(columns="model")
         for run in (first, second)
     )
-    gaps = other - one
+    gaps = one - other
     margins = gaps.apply(lambda gap: margin(gap.to_numpy()))
     table = pd.DataFrame(
         {"first": one.mean(), "second": other.mean(), "difference": gaps.mean(), "margin": margins}
@@ -47,21 +43,10 @@ def persistence(first: Run, second: Run) -> pd.DataFrame:
 
     Only the items that both runs have count, matched by id.
     """
-    items = first.data.items.intersection(second.data.items)
-    one, other = (
-        unit_rows(run.forest.members[:, run.data.items.get_indexer(items)]) for run in (first, second)
-    )
     live = np.flatnonzero(first.forest.sizes)
-    cosines = (one[live] @ other.T).toarray()
-    matches, similarity = cosines.argmax(1), cosines.max(1)
+    cosines = member_cosines(first.model, second.model, live)
+    matches, similarity = cosines.argmax(axis=1), cosines.max(axis=1).toarray()
     table = first.model.cluster_table(live, similarity=similarity, match=matches)
     table["match_name"] = np.where(similarity > 0, second.model.cluster_table(matches)["name"], "")
-    table["persists"] = similarity >= PERSISTS_FROM
+    table["persists"] = similarity >= SAME_CLUSTER_COSINE
     return table.sort_values("similarity", ascending=False, ignore_index=True)
-
-
-def inherited_names(first: Run, second: Run) -> dict[int, str]:
-    """The names that people gave to clusters of `first`, by the number that each persists as in `second`."""
-    table = persistence(first, second)
-    kept = table[table["persists"] & table["cluster"].isin(first.model.given_names)].drop_duplicates("match")
-    return dict(zip(kept["match"].tolist(), kept["name"], strict=True))

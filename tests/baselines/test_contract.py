@@ -11,25 +11,25 @@ from scipy.sparse import csr_array
 
 import ecf_core as ecf
 from ecf_core.baselines import TITLES, baseline
-from ecf_core.baselines.interface import Problem, Unavailable
+from ecf_core.baselines.interface import TrainingData, Unavailable
 from ecf_core.data.split import hold_out
 from ecf_core.evaluation.accuracy import popularity_scorer
 from tests.made_up import STYLES, planted_tables
 
 DATA = ecf.read_dataset(*planted_tables(users=150))
 VALID = hold_out(DATA.likes, 0.2)
-PROBLEM = Problem(DATA.likes - VALID, VALID, DATA.item_tags)
+TRAINING = TrainingData(DATA.likes - VALID, VALID, DATA.item_tags)
 USERS = np.arange(len(DATA.users))
 PERSONAL = [name for name in TITLES if name != "popularity"]
 
 
-def fit(name, problem):
-    return baseline(name).fit(problem, **baseline(name).starting_values)
+def fit(name, data):
+    return baseline(name).fit(data, **baseline(name).starting_values)
 
 
 @cache
 def fitted(name):
-    return fit(name, PROBLEM)
+    return fit(name, TRAINING)
 
 
 @pytest.mark.parametrize("name", TITLES)
@@ -44,14 +44,14 @@ def test_it_scores_every_item_for_any_users_in_a_new_array(name):
 
 @pytest.mark.parametrize("name", PERSONAL)
 def test_it_finds_planted_tastes(name):
-    assert PROBLEM.judge(fitted(name).scores) > 2 * PROBLEM.judge(
-        popularity_scorer(PROBLEM.likes.sum(axis=0))
+    assert TRAINING.validation_ndcg(fitted(name).scores) > 2 * TRAINING.validation_ndcg(
+        popularity_scorer(TRAINING.likes.sum(axis=0))
     )
 
 
 @pytest.mark.parametrize("name", TITLES)
 def test_a_seed_repeats(name):
-    np.testing.assert_allclose(fit(name, PROBLEM).scores(USERS), fitted(name).scores(USERS), atol=1e-5)
+    np.testing.assert_allclose(fit(name, TRAINING).scores(USERS), fitted(name).scores(USERS), atol=1e-5)
 
 
 @pytest.mark.parametrize("name", TITLES)
@@ -60,14 +60,14 @@ def test_it_takes_an_idle_user_an_unliked_item_and_an_untagged_one(name):
         csr_array(np.array(rows, np.float32))
         for rows in ([[1, 1, 0], [0, 1, 0], [0, 0, 0]], [[0, 0, 0], [1, 0, 0], [0, 0, 0]], [[1], [0], [1]])
     )
-    assert np.isfinite(fit(name, Problem(likes, valid, tags)).scores(np.arange(3))).all()
+    assert np.isfinite(fit(name, TrainingData(likes, valid, tags)).scores(np.arange(3))).all()
 
 
 @pytest.mark.parametrize("name", PERSONAL)
 def test_it_says_when_it_would_not_fit_in_memory(name, monkeypatch):
     monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=1000))
     with pytest.raises(Unavailable, match="GB of memory"):
-        fit(name, PROBLEM)
+        fit(name, TRAINING)
 
 
 def test_amcf_ranks_as_its_mf_does():
@@ -77,7 +77,7 @@ def test_amcf_ranks_as_its_mf_does():
 def test_the_members_of_mf_forest_differ_and_so_do_seeds():
     members = np.split(fitted("mf-forest").item_vectors, 9, axis=1)
     assert not np.allclose(members[0], members[1])
-    assert not np.allclose(fit("mf", replace(PROBLEM, seed=1)).item_vectors, fitted("mf").item_vectors)
+    assert not np.allclose(fit("mf", replace(TRAINING, seed=1)).item_vectors, fitted("mf").item_vectors)
 
 
 @pytest.mark.parametrize("name", ["efm", "amcf"])

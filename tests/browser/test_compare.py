@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from ecf_core.experiments.study_files import own_folder, read_study, shipped_folder
+from ecf_core.experiments.study import own_folder, read_study, shipped_folder
 from ecf_core.experiments.tables import compared, summary
 from tests.browser.driver import CHART, HOSTILE
 

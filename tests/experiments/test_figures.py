@@ -44,3 +44,10 @@ def test_a_sweep_is_drawn_in_order_with_a_gap_for_what_was_not_run():
     assert list(map(list, cells.text)) == [["0.100", "0.400"], ["0.200", ""]]
     first, _ = setting_lines(SWEEP, AXES, "ndcg@20", "NDCG@20").data
     assert (first.name, first.x, first.y) == ("1", (3, 10), (0.1, 0.4))
+
+
+def test_an_automatic_value_takes_its_place_among_the_numbers():
+    table = pd.DataFrame({"top_m": [16, 8, 12], "automatic": ["", "", "top_m"], "ndcg@20": [0.3, 0.1, 0.2]})
+    figure = setting_lines(table, {"top_m": "m"}, "ndcg@20", "NDCG@20")
+    assert (figure.data[0].x, figure.data[0].y) == ((8, 12, 16), (0.1, 0.2, 0.3))
+    assert figure.layout.xaxis.ticktext == ("8", "12 (auto)", "16")

@@ -2,28 +2,32 @@
 
 import io
 import shlex
+import shutil
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import psutil
 import pytest
+import torch
 
 import ecf_core as ecf
+from ecf_core.baselines import ease
 from ecf_core.cli import main
-from ecf_core.experiments import tables
-from ecf_core.experiments.bench import Bench
-from ecf_core.experiments.carry_out import carry_out
+from ecf_core.experiments import experiment, tables
+from ecf_core.experiments.execute import execute
+from ecf_core.experiments.experiment import Experiment
 from ecf_core.experiments.plan import READY_SWEEPS, plan_comparison, plan_sweep
-from ecf_core.experiments.study_files import own_folder, own_path, read_study, shipped_folder, study_files
-from tests.made_up import dataset, planted_tables
+from ecf_core.experiments.study import own_folder, own_path, read_study, shipped_folder, study_files
+from tests.made_up import QUICK, dataset, planted_tables
 
 SMALL = {"trees": 2, "clusters": 6, "top_m": 2, "top_n": 3, "dimensions": 8, "epochs": 3}
 SMALL_FLAGS = " ".join(f"--set {key}={value}" for key, value in SMALL.items())
 
 
 def compare(data, models, seeds=1, on_progress=lambda progress: None, **changes):
-    return carry_out(plan_comparison("records", models, seeds, changes), data, "cpu", on_progress)
+    return execute(plan_comparison("records", models, seeds, changes), data, "cpu", on_progress)
 
 
 @pytest.fixture
@@ -95,7 +99,7 @@ def test_a_mistake_gets_one_line_of_advice_and_stores_nothing(command, words, ad
 
 def test_an_interrupted_job_keeps_its_results_and_resumes(planted):
     def interrupt(progress):
-        if progress.done == 2:
+        if "3 of 3" in progress.stage:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
@@ -105,7 +109,7 @@ def test_an_interrupted_job_keeps_its_results_and_resumes(planted):
     reports = []
     resumed = compare(planted, ["popularity", "ease", "item-knn"], on_progress=reports.append)
     assert resumed.results[:2] == stopped.results
-    assert {report.done for report in reports} == {2}
+    assert all(report.stage.startswith("Item kNN") for report in reports[1:])
     assert len(resumed.plans) == 1
 
 
@@ -144,18 +148,78 @@ def test_other_data_or_another_split_is_another_study_and_none_holds_an_id(plant
     assert not any(text in stored for text in ("jazz", "Record 1", '"u1'))
 
 
-@pytest.mark.parametrize("split", ["random", "time"])
-def test_the_three_parts_share_out_the_likes(split):
+def test_at_random_the_three_parts_share_out_the_likes(planted):
+    split = Experiment(planted, plan_comparison("", ["ease"], 1, {}), "cpu")
+    parts = [split.train.likes, split.validation.test, split.test.test]
+    assert (sum(parts) != planted.likes).nnz == 0
+    assert [part.nnz / planted.likes.nnz for part in parts] == pytest.approx([0.8, 0.1, 0.1], abs=0.01)
+
+
+def test_with_dates_a_comparison_repeats_the_runs_own_test_and_gives_baselines_recency():
+    # Each user moves from one style to another, so only the latest likes tell what comes next.
     likes, items = planted_tables()
-    data = ecf.read_dataset(likes.assign(timestamp=10**9 + np.arange(len(likes))), items)
-    bench = Bench(data, plan_comparison("", ["ease"], 1, {"split": split}), "cpu")
-    parts = [bench.problem.likes, bench.problem.valid, bench.test]
-    assert (sum(parts) != data.likes).nnz == 0
-    assert [part.nnz / data.likes.nnz for part in parts] == pytest.approx([0.8, 0.1, 0.1], abs=0.01)
-    by_time = np.lexsort((data.like_times, data.likes.nonzero()[0]))
-    order = (parts[1] + 2 * parts[2])[data.likes.nonzero()][by_time]
-    in_order = all((np.diff(own) >= 0).all() for own in np.split(order, data.likes.indptr[1:-1]))
-    assert in_order == (split == "time")
+    share = (likes.groupby("user").cumcount() + 1) / likes.groupby("user")["item"].transform("size")
+    data = ecf.read_dataset(likes.assign(timestamp=1.7e9 + (share * 100).round() * 86_400), items)
+    reports = []
+    table = ecf.compare(data, ["joint", "popularity", "ease", "mf"], QUICK, on_progress=reports.append)
+    own = ecf.train(data, QUICK).manifest
+    study = read_study(study_files()[0])
+    assert study.split == own.test
+    assert table["ndcg@10"][0] == pytest.approx(own.metrics["ecf"]["ndcg@10"], abs=1e-4)
+    assert study.tunings["ease"].chosen["recency"] > 0
+    assert table["ndcg@10"][2] > 1.2 * table["ndcg@10"][3]
+    bar = [report.done / report.total for report in reports[1:]]
+    assert bar == sorted(bar) and bar[0] > 0 and bar[-1] < 1 and max(np.diff(bar)) < 0.25
+
+
+def test_a_sweep_from_python_gives_what_an_automatic_setting_came_to(planted):
+    table = ecf.sweep(planted, {"clusters": [5, "auto"]}, QUICK)
+    used = ecf.train(planted, QUICK.changed(clusters=None)).manifest.used_settings
+    assert table[["clusters", "automatic"]].to_numpy().tolist() == [[5, ""], [used["clusters"], "clusters"]]
+    with pytest.raises(ecf.EcfError, match="read_dataset"):
+        ecf.compare("ratings.csv")
+
+
+def test_a_runs_data_is_measured_with_the_runs_settings(command, saved):
+    assert command("compare --from-run records --models joint")[0] == 0
+    [result] = read_study(study_files()[0]).results
+    assert QUICK.changed(**result.candidate.settings) == QUICK
+
+
+def test_results_of_another_version_or_device_are_kept_but_never_reused(planted, monkeypatch):
+    studies = [compare(planted, ["popularity", "ease"])]
+    monkeypatch.setattr(experiment, "code_version", lambda: "9.0")
+    studies.append(compare(planted, ["popularity"]))
+    monkeypatch.setattr(experiment, "choose_device", lambda wanted: torch.device("cuda"))
+    studies.append(compare(planted, ["popularity"]))
+    stored = [read_study(own_path(study)) for study in studies]
+    assert [[result.device for result in study.results] for study in stored] == [
+        ["cpu"] * 2,
+        ["cpu"],
+        ["cuda"],
+    ]
+    assert not stored[1].tunings.get("ease")
+
+
+def test_a_model_out_of_gpu_memory_is_skipped_and_the_rest_go_on(planted, monkeypatch):
+    def overflow(*_):
+        raise torch.OutOfMemoryError
+
+    monkeypatch.setattr(ease, "item_weights", overflow)
+    table = ecf.compare(planted, ["ease", "popularity"])
+    assert table["seeds"].tolist() == [0, 1]
+    assert "GPU memory" in table["note"][0] and "trees" not in table["note"][0]
+
+
+def test_a_released_file_opens_whole_and_is_left_alone(planted):
+    shutil.copytree(Path(__file__).parents[1] / "fixtures/release-0.1.0/artifacts/.comparisons", own_folder())
+    [path] = own_folder().glob("*.json")
+    text = path.read_text()
+    compare(planted, ["popularity"])
+    assert path.read_text() == text
+    study = read_study(path)
+    assert study.model_dump_json(exclude_defaults=True) == text.replace("\n", "")
+    assert all(tables.plan_table(study, plan)["ndcg@20"].gt(0).all() for plan in study.plans)
 
 
 def test_too_few_likes_are_refused():
@@ -182,6 +246,4 @@ def test_the_shipped_results_are_found_whatever_the_artifacts_folder():
     assert {path.parent for path in study_files()} == {shipped_folder()}
     for study in map(read_study, study_files()):
         assert study.results
-        assert all(
-            plan.command.split()[2] == study.dataset and "/" not in plan.command for plan in study.plans
-        )
+        assert all(study.dataset in plan.command and "/" not in plan.command for plan in study.plans)

@@ -17,14 +17,14 @@ def test_accuracy_is_paired_only_on_the_same_test(run, planted):
     other = ecf.train(planted, QUICK.changed(seed=1))
     ndcg = paired_accuracy(run, other).set_index("metric").loc["ndcg@20"]
     assert ndcg["difference"] == pytest.approx(
-        other.manifest.metrics["ecf"]["ndcg@20"] - run.manifest.metrics["ecf"]["ndcg@20"]
+        run.manifest.metrics["ecf"]["ndcg@20"] - other.manifest.metrics["ecf"]["ndcg@20"]
     )
     assert ndcg["margin"] > 0
     assert paired_accuracy(run, ecf.train(planted, QUICK.changed(test_share=0.2))) is None
 
 
 def test_clusters_are_matched_by_their_members_and_not_their_numbers(run):
-    reverse = replace(run.forest, item_weights=run.forest.item_weights[:, ::-1])
+    reverse = replace(run.forest, memberships=run.forest.memberships[:, ::-1])
     table = persistence(run, replace(run, model=replace(run.model, forest=reverse)))
     assert table["similarity"].to_numpy() == pytest.approx(1, abs=1e-5)
     assert (table["cluster"] + table["match"] == run.forest.n_clusters - 1).all()

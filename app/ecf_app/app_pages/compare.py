@@ -6,7 +6,7 @@ from ecf_app import url
 from ecf_app.compare import results
 from ecf_app.compare.measure import show_measure
 from ecf_app.compare.published import show_published
-from ecf_app.compare.studies import pick_study, show_commands
+from ecf_app.compare.studies import follow_finished_job, pick_study, show_commands
 from ecf_app.compare.sweeps import show_sweeps
 from ecf_app.compare.two_runs import show_two_runs
 from ecf_app.widgets import text
@@ -22,6 +22,7 @@ OTHER_VIEWS = {"Two runs": show_two_runs, "Published": show_published, "Measure"
 VIEWS = [*STUDY_VIEWS, *OTHER_VIEWS]
 
 text.page_title("Compare", "What ECF gains and loses beside other models, and what each setting changes.")
+follow_finished_job()
 view = url.choice("view", VIEWS)
 st.segmented_control(
     "View", VIEWS, required=True, label_visibility="collapsed", **url.tied("view", view, clears=["metric"])

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from ecf_app import url
+from ecf_app.compare import findings
 from ecf_app.widgets.tables import show_table
 from ecf_core.experiments.published import PAPER, TABLES, published
 
@@ -16,6 +17,9 @@ DATA_SETS = ["MovieLens", "Last-FM", "Xbox"]
 
 
 def show_published() -> None:
+    findings.show(
+        "The paper reports that ECF is more accurate than each of its baselines on all three data sets."
+    )
     st.info(
         f"**Reference only: not measured here.** These are the figures of *{PAPER}*. "
         "Its splits are not ours, its Last-FM is other data and its Xbox data is private, "

@@ -5,6 +5,7 @@ import streamlit as st
 from streamlit.column_config import NumberColumn
 
 from ecf_app import escape, url
+from ecf_app.compare import findings
 from ecf_app.compare.metrics import METRICS, metric_columns, name_of, pick_metric
 from ecf_app.figures.comparisons import bars_beside_chance, fidelity_curves, interval_dots, trade_off
 from ecf_app.figures.curves import loss_curve
@@ -37,6 +38,7 @@ def measured_models(study: Study) -> tuple[tables.Candidates, pd.DataFrame]:
 
 def show_accuracy(study: Study) -> None:
     candidates, table = measured_models(study)
+    findings.show(findings.accuracy(study, candidates, url.choice("metric", INTERVAL_METRICS)))
     with st.container(horizontal=True):
         metric = pick_metric("Metric", INTERVAL_METRICS)
         reference = url.choice("against", list(candidates))
@@ -60,17 +62,18 @@ def show_accuracy(study: Study) -> None:
 
 def show_explanations(study: Study) -> None:
     _, table = measured_models(study)
-    if not (
-        metrics := [
-            metric for metric in ("explainability", *ANY_MODELS_METRICS, *PATH_METRICS) if metric in table
-        ]
-    ):
+    metrics = [metric for metric in (*ANY_MODELS_METRICS, "explainability", *PATH_METRICS) if metric in table]
+    if not metrics:
         st.info("These users have seen every item, so there is no recommendation to explain.")
         return
+    findings.show(findings.explanations(table))
     st.subheader("Accuracy against explanation quality", anchor=False)
     metric = pick_metric("Explanation metric", metrics)
     st.caption(f"{METRICS[metric][1]} {CHANCE_NOTE if f'{metric}_chance' in table else ''}")
     known = table.dropna(subset=metric)
+    if absent := table["model"][table[metric].isna()].tolist():
+        lack = "paths" if metric in PATH_METRICS else "clusters, nor item vectors to make them from"
+        st.caption(escape.markdown(f"Not shown, because they have no {lack}: {', '.join(absent)}."))
     with st.grid(2, min_column_width=400):
         show_chart(trade_off(table, metric, name_of(metric)), "Accuracy against explanation quality")
         ranked = known.sort_values(metric, ascending=False)
@@ -98,10 +101,11 @@ def show_clusters(study: Study) -> None:
         st.info("Only ECF has clusters. Add it to a comparison under **Measure**.")
         return
     title = url.choice("forest", list(forests))
-    st.selectbox("Forest", list(forests), width=260, **url.tied("forest", title))
     table = tables.cluster_table(study, title, forests[title])
+    findings.show(findings.clusters(table))
+    st.selectbox("Forest", list(forests), width=260, **url.tied("forest", title))
     st.caption(
-        "TagCluster and Random copy this forest's cluster sizes. K-means groups the MF vectors that judge "
+        "TagCluster and Random copy this forest's cluster sizes. K-means groups the MF vectors behind "
         f"the silhouette, so it has a head start there. Higher is better. {CHANCE_NOTE}"
     )
     with st.grid(2, min_column_width=320):
@@ -117,6 +121,7 @@ def show_clusters(study: Study) -> None:
 
 def show_training(study: Study) -> None:
     candidates, table = measured_models(study)
+    findings.show(findings.training(table))
     st.subheader("CPU seconds to train", anchor=False)
     places = {f"{row.device} with {text.counted(int(row.threads), 'thread')}" for row in table.itertuples()}
     st.caption(escape.markdown(f"One training without tuning, on {' or '.join(sorted(places))}."))

@@ -4,17 +4,29 @@ import streamlit as st
 
 from ecf_app import escape, url
 from ecf_app.widgets import text
-from ecf_core.experiments.study import Study
-from ecf_core.experiments.study_files import own_folder, read_study, study_files
+from ecf_core.experiments.study import Study, read_study, study_files, study_id
+from ecf_core.jobs.comparing import Sweep
+from ecf_core.jobs.runner import current_job
+
+AWAITED_JOB = "awaited_comparison"
+
+
+def follow_finished_job() -> None:
+    """When the job that this tab started is done, the page turns to its results."""
+    job = current_job()
+    if job and job.status == "done" and st.session_state.get(AWAITED_JOB) == job.pid:
+        del st.session_state[AWAITED_JOB]
+        view = "Sweeps" if isinstance(job.task, Sweep) else "Accuracy"
+        url.put(results=job.result, view=view, sweep=None, metric=None)
 
 
 def pick_study() -> Study | None:
     studies, labels = {}, {}
     for path in study_files():
+        name = study_id(path)
         with text.errors_shown():
-            origin = "yours" if path.parent == own_folder() else "shipped"
-            study = studies[f"{origin}-{path.stem}"] = read_study(path)
-            labels[f"{origin}-{path.stem}"] = f"{study.dataset} ({origin}, {study.key[:4]})"
+            study = studies[name] = read_study(path)
+            labels[name] = f"{study.dataset} ({name.partition('-')[0]}, {study.key[:4]})"
     if not studies:
         st.info("Nothing has been measured yet. Start under **Measure**.")
         return None
@@ -26,14 +38,15 @@ def pick_study() -> Study | None:
             list(studies),
             format_func=labels.__getitem__,
             width=260,
-            help="Each is one split of one data set. Figures from two of them cannot be ranked together.",
-            **url.tied("results", chosen),
+            help="Each is one split of one data set, measured by one version on one device.",
+            **url.tied("results", chosen, clears=["sweep"]),
         )
-        st.caption(escape.markdown(f"{study.summary}; split {study.split}"))
+        st.caption(escape.markdown(f"{study.summary}. {study.test} {study.credit}"))
     return study
 
 
 def show_commands(study: Study) -> None:
     with st.expander("The commands that remake these results", type="compact"):
+        st.caption(escape.markdown(f"Measured by version {study.version}."))
         # Code is shown as it is, never as Markdown.
         st.code("\n".join(plan.command for plan in study.plans), language=None, wrap_lines=True)

@@ -1,10 +1,12 @@
 """A metric over a grid of settings. `axes` maps each varied setting to its title."""
 
+from typing import Any
+
 import pandas as pd
 import plotly.graph_objects as go
 
 from ecf_app import escape
-from ecf_app.figures.style import ACCENT, SERIES, framed
+from ecf_core.figures.style import ACCENT, SERIES, framed
 
 HEIGHT = 320
 
@@ -19,17 +21,18 @@ def setting_lines(table: pd.DataFrame, axes: dict[str, str], metric: str, title:
             x=rows[along].tolist(),
             y=rows[metric].tolist(),
             mode="lines+markers",
-            name=escape.plotly(", ".join(map(str, values))),
+            name=", ".join(_ticks(table, name)[value] for name, value in zip(others, values, strict=True)),
             line_color=SERIES[place % len(SERIES)],
             hovertemplate="%{x}: %{y:.4f}<extra></extra>",
         )
         for place, (values, rows) in enumerate(lines)
     ]
     kind = "linear" if pd.api.types.is_numeric_dtype(table[along]) else "category"
+    ticks = _ticks(table, along)
     figure = framed(
         traces,
         HEIGHT,
-        xaxis={"title": axes[along], "tickvals": table[along].unique().tolist(), "type": kind},
+        xaxis={"title": axes[along], "tickvals": list(ticks), "ticktext": list(ticks.values()), "type": kind},
         yaxis={"title": title},
         showlegend=bool(others),
     )
@@ -39,10 +42,10 @@ def setting_lines(table: pd.DataFrame, axes: dict[str, str], metric: str, title:
 def heat_map(table: pd.DataFrame, axes: dict[str, str], metric: str) -> go.Figure:
     """A combination that was not run stays blank."""
     across, up = axes
-    grid = table.pivot(index=up, columns=across, values=metric)
+    grid = table.drop_duplicates(list(axes)).pivot(index=up, columns=across, values=metric)
     cells = go.Heatmap(
-        x=[escape.plotly(value) for value in grid.columns],
-        y=[escape.plotly(value) for value in grid.index],
+        x=grid.columns.map(_ticks(table, across)).tolist(),
+        y=grid.index.map(_ticks(table, up)).tolist(),
         z=grid.to_numpy().tolist(),
         text=grid.map(lambda value: f"{value:.{3 if value < 10 else 0}f}" if pd.notna(value) else "")
         .to_numpy()
@@ -56,3 +59,13 @@ def heat_map(table: pd.DataFrame, axes: dict[str, str], metric: str) -> go.Figur
     )
     plain = {"type": "category", "showgrid": False}
     return framed([cells], HEIGHT, xaxis={"title": axes[across], **plain}, yaxis={"title": axes[up], **plain})
+
+
+def _ticks(table: pd.DataFrame, setting: str) -> dict[Any, str]:
+    """The text for each of a setting's values. The one that "auto" came to says so."""
+    automatic = [setting in names.split(", ") for names in table.get("automatic", [""] * len(table))]
+    return {
+        value: escape.plotly(f"{value:g}" if isinstance(value, float) else value)
+        + " (auto)" * (value in table[setting][automatic].tolist())
+        for value in table[setting].unique().tolist()
+    }

@@ -9,7 +9,7 @@ import ecf_core as ecf
 from ecf_core.data import split
 from ecf_core.data.split import hold_out
 from ecf_core.evaluation.accuracy import accuracy_by_user, popular_lists
-from tests.made_up import QUICK, planted_tables
+from tests.made_up import QUICK
 
 
 @given(st.integers(0, 10**6), st.floats(0.01, 0.9), st.floats(0, 0.5))
@@ -25,19 +25,6 @@ def test_the_share_is_kept_and_large_data_holds_out_little(planted, monkeypatch)
     assert hold_out(planted.likes, 0.1).nnz == pytest.approx(0.1 * planted.likes.nnz, rel=0.1)
     monkeypatch.setattr(split, "MOST_TESTED_USERS", 20)
     assert 0 < len(set(hold_out(planted.likes, 0.1).nonzero()[0])) <= 20
-
-
-def test_a_split_by_time_holds_out_each_users_latest(planted):
-    likes, items = planted_tables()
-    likes["timestamp"] = np.random.default_rng(0).permutation(len(likes))
-    run = ecf.train(ecf.read_dataset(likes, items), QUICK.changed(split="time", epochs=1))
-    marked = likes.merge(run.held_out.assign(held=True), how="left")
-    earliest_held = marked[marked["held"].notna()].groupby("user")["timestamp"].min()
-    latest_kept = marked[marked["held"].isna()].groupby("user")["timestamp"].max()
-    assert len(earliest_held) > 200
-    assert (earliest_held > latest_kept[earliest_held.index]).all()
-    with pytest.raises(ecf.EcfError, match="needs timestamps"):
-        ecf.train(planted, QUICK.changed(split="time"))
 
 
 def test_accuracy_on_a_worked_example():

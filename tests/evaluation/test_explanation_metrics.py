@@ -5,7 +5,7 @@ from scipy.sparse import csr_array
 
 from ecf_core.evaluation import explanations
 from ecf_core.evaluation.accuracy import forest_scorer
-from ecf_core.evaluation.explanations import Panel, explainability, path_figures, shown_scores
+from ecf_core.evaluation.explanations import ExplanationMetrics, explainability, path_figures, shown_scores
 from ecf_core.evaluation.intervals import group_means, margin
 from ecf_core.evaluation.neighbours import neighbour_scorer, rule_scorer
 from ecf_core.model.steering import Steering
@@ -18,7 +18,7 @@ def sparse(*rows):
 def test_mep_counts_items_that_a_near_user_has():
     # Users 0 and 1 are neighbours; user 2 has none. Of the 2 + 1 + 3 unseen items, only item 2 is backed.
     likes = sparse("xx..", "xxx.", "...x")
-    figures = Panel(likes, likes).figures(lambda users: np.ones((len(users), 4)))
+    figures = ExplanationMetrics(likes, likes).figures(lambda users: np.ones((len(users), 4)))
     assert figures["mep"] == pytest.approx(1 / 6)
     assert figures["fidelity_knn@10"] == pytest.approx(1 / 6)
 
@@ -32,7 +32,7 @@ def test_rules_rank_by_their_best_confidence_and_need_support():
 
 
 def test_fidelity_is_1_for_the_proxy_itself_and_grows_with_depth(planted):
-    figures = Panel(planted.likes, planted.likes).figures(neighbour_scorer(planted.likes))
+    figures = ExplanationMetrics(planted.likes, planted.likes).figures(neighbour_scorer(planted.likes))
     assert figures["fidelity_knn@10"] == 1
     assert figures["fidelity_rules@10"] < figures["fidelity_rules@30"] <= figures["fidelity_rules@50"]
 
@@ -63,10 +63,10 @@ def test_shown_scores_add_the_three_largest_paths(run):
 
 def test_a_forests_figures_agree_with_what_it_serves(run, monkeypatch):
     monkeypatch.setattr(explanations, "MOST_USERS", 12)
-    panel = Panel(run.data.likes, run.data.likes)
-    figures = panel.figures(forest_scorer(run.forest, run.data.likes), forest=run.forest)
+    metrics = ExplanationMetrics(run.data.likes, run.data.likes)
+    figures = metrics.figures(forest_scorer(run.forest, run.data.likes), forest=run.forest)
     counts, gone = [], []
-    for user in run.data.users[panel.users]:
+    for user in run.data.users[metrics.users]:
         items = run.recommend(user)["item"]
         paths = [run.explain(user, item).paths for item in items]
         counts += map(len, paths)

@@ -78,5 +78,5 @@ def test_random_and_tag_clusters_copy_the_sizes(planted):
 
 
 def test_k_means_makes_a_partition_for_each_tree():
-    members = k_means_clusters(np.array([[1, 0], [9, 0.1], [0, 1], [0.1, 9]]), trees=2, count=2)
-    assert sorted(members.tolist()) == sorted(marks("xx..", "..xx").tolist() * 2)
+    members = k_means_clusters(np.array([[1, 0], [9, 0.1], [0, 1], [0.1, 9]]), np.array([2, 1])).toarray() > 0
+    assert sorted(members.tolist()) == sorted(marks("xx..", "..xx", "xxxx").tolist())
