@@ -70,6 +70,16 @@ def gather_rows(array: csr_array, rows: NDArray[np.integer]) -> tuple[NDArray, N
     return owners, array.indices[entries], array.data[entries]
 
 
+def dense_block(array: csr_array, rows: NDArray[np.integer], columns: NDArray[np.integer]) -> NDArray:
+    """`array[rows][:, columns].toarray()`, for columns that are all different."""
+    owners, stored, values = gather_rows(array, rows)
+    places = np.full(array.shape[1], len(columns))
+    places[columns] = np.arange(len(columns))
+    block = np.zeros((len(rows), len(columns) + 1), array.dtype)
+    block[owners, places[stored]] = values
+    return block[:, :-1]
+
+
 def dense_row(array: csr_array, row: int | np.integer) -> NDArray[np.float64]:
     values = np.zeros(array.shape[1])
     values[row_entries(array, row)] = row_values(array, row)

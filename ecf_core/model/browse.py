@@ -11,7 +11,6 @@ from ecf_core.model.cluster_search import match_clusters
 from ecf_core.model.kept import kept
 from ecf_core.model.model import Model
 from ecf_core.model.naming import BEST_KNOWN, best_examples
-from ecf_core.model.recommend import check_length
 from ecf_core.model.tag_shares import TRUE_SHARE, label_shares
 
 
@@ -143,15 +142,6 @@ def clusters_of_item(model: Model, item: int) -> pd.DataFrame:
     weights = model.forest.item_weights[[item]].toarray()[0]
     clusters = best_positive(weights, len(weights))
     return model.cluster_table(clusters, weight=weights[clusters])
-
-
-def similar_items(model: Model, item: int, k: int = 10) -> pd.DataFrame:
-    check_length(k)
-    directions = model.forest.item_directions
-    similarity = directions @ directions[[item]].toarray()[0]
-    similarity[item] = 0
-    near = best_positive(similarity, k)
-    return model.item_table(near, similarity=similarity[near], tags=model.tags_of(near))
 
 
 def liked_items(model: Model, user: int) -> pd.DataFrame:

@@ -1,19 +1,31 @@
-"""A score taken apart into its paths, and each path into the history items behind it."""
+"""A score taken apart into its paths, and each path into the likes behind it."""
 
+import html
+import math
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from ecf_core.arrays import best_positive
+from ecf_core.arrays import best_positive, dense_row
+from ecf_core.model.printed import Printed, printed
 from ecf_core.model.query import Query
-from ecf_core.model.sentences import reasons
+from ecf_core.model.reasons import RISING_FROM, reasons
+from ecf_core.model.recommend import standing, top_items
+from ecf_core.model.sentences import Wording
+
+HAD_BEFORE = -1  # in place of a cluster's number, for the path that goes through none
+MOSTLY = 0.5
 
 
 @dataclass(frozen=True, eq=False)
 class Explanation:
-    """`paths.contribution` adds up to `score`; a cluster's `history.part` adds up to its user weight."""
+    """A path's contribution is user weight × item weight × boost, and an item weight is membership × trend.
+
+    The contributions add up to `score`, and a cluster's `history.part` adds up to its user weight.
+    """
 
     user: str | None
     item: str
@@ -21,78 +33,134 @@ class Explanation:
     score: float
     rank: int | None  # None if the item would not be listed
     left_out: str | None  # why it would not
-    sentence: str
-    paths: pd.DataFrame  # cluster, name, tags, user_weight, item_weight, contribution; largest first
-    history: pd.DataFrame  # cluster, item, title, part; a negative part counts against
-    lacking: (
-        pd.DataFrame
-    )  # cluster, name, tags, item_weight, share: the item's clusters that the user is not in
+    listed: bool  # whether it is in the top k
+    sentence: str  # why it is, or why it is not
+    trend: float
+    boost: float
+    paths: pd.DataFrame  # cluster, name, tags, user_weight, item_weight, contribution, membership
+    history: pd.DataFrame  # cluster, item, title, part, recency; a negative part counts against
+    lacking: pd.DataFrame  # cluster, name, tags, item_weight, share: the item's clusters that the user lacks
 
     def __repr__(self) -> str:
-        return f"{self.headline}\n{self.paths.to_string(index=False)}"
+        paths = self.printed().paths
+        return self.headline + (f"\n{paths.to_string(index=False)}" if len(paths) else "")
+
+    def _repr_html_(self) -> str:
+        shown = self.printed(likes=5)
+        tables = [table for table in (shown.paths, shown.likes) if len(table)]
+        text = f"<p>{html.escape(self.headline)}</p>" + "".join(t.to_html(index=False) for t in tables)
+        # The classes keep a notebook from reading the dollars in titles as mathematics.
+        return f'<div class="tex2jax_ignore mathjax_ignore">{text}</div>'
 
     @property
     def headline(self) -> str:
         place = self.left_out or f"rank {self.rank:,}"
-        return f"{self.title}: score {self.score:.3f}, {place}. {self.sentence}"
+        return f"{self.title}: score {self.printed().score}, {place}. {self.sentence}"
 
     def score_by_history_item(self) -> pd.DataFrame:
-        """item, title, part: the score split among the history items over all paths, largest first."""
+        """item, title, part, recency: the score split among the likes over all paths, largest first."""
         item_weights = self.history["cluster"].map(self.paths.set_index("cluster")["item_weight"])
-        parts = self.history.assign(part=self.history["part"] * item_weights)
-        return parts.groupby(["item", "title"])["part"].sum().sort_values(ascending=False).reset_index()
+        parts = self.history.assign(part=self.history["part"] * item_weights * self.boost)
+        totals = parts.groupby(["item", "title"]).agg({"part": "sum", "recency": "first"})
+        return totals.sort_values("part", ascending=False, kind="stable").reset_index()
+
+    def printed(self, paths: int | None = None, likes: int | None = 0) -> Printed:
+        """The largest paths and likes (None for all), as text that multiplies out and adds up."""
+        factors = {name: value for name in ("trend", "boost") if (value := getattr(self, name)) != 1}
+        parts = None if likes == 0 else self.score_by_history_item()
+        return printed(self.score, self.paths, factors, paths, parts, likes)
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values, ready for JSON, with each path's history items inside it."""
-        behind = {
-            c: rows.drop(columns="cluster").to_dict("records") for c, rows in self.history.groupby("cluster")
-        }
-        paths = [path | {"history": behind[path["cluster"]]} for path in self.paths.to_dict("records")]
+        paths = {path["cluster"]: path | {"history": []} for path in self.paths.to_dict("records")}
+        for like in self.history.to_dict("records"):
+            paths[like.pop("cluster")]["history"].append(like)
         plain = {name: value for name, value in vars(self).items() if not isinstance(value, pd.DataFrame)}
-        return plain | {"paths": paths, "lacking": self.lacking.to_dict("records")}
+        return plain | {"paths": list(paths.values()), "lacking": self.lacking.to_dict("records")}
 
 
-def explain(query: Query, item: int) -> Explanation:
+def explain(query: Query, item: int, k: int = 10, wording: Wording | None = None) -> Explanation:
     """Eq. 2 and 3."""
-    model, user_weights = query.model, query.user_weights
-    item_weights = model.forest.item_weights[[item]].toarray()[0].astype(np.float64)
-    contribution = user_weights * item_weights
-    shared = best_positive(contribution, len(contribution))
-    lacked = best_positive(item_weights * (user_weights == 0), len(contribution))
-    left_out = _why_left_out(query, item)
-    key = query.keys[item]
+    model, forest, user_weights = query.model, query.model.forest, query.user_weights
+    trend = float(forest.trend[item])
+    boost = 1.0 if query.rules.boosts is None else float(query.rules.boosts[item])
+    item_weights = dense_row(forest.item_weights, item)
+    contributions = user_weights * item_weights
+    shared = best_positive(contributions, int(np.count_nonzero(contributions)))
+    paths = model.cluster_table(
+        shared,
+        user_weight=user_weights[shared],
+        item_weight=item_weights[shared],
+        contribution=contributions[shared] * boost,
+        membership=dense_row(forest.memberships, item)[shared],
+    )
+    history = _history_parts(query, shared)
+    if (place := query.repeat_place(item)) is not None:
+        weight = query.repeat_weights[place]
+        paths.loc[len(paths)] = [HAD_BEFORE, "Had it before", [], weight, trend, weight * trend * boost, 1.0]
+        paths = paths.sort_values("contribution", ascending=False, kind="stable", ignore_index=True)
+        recency = int(query.history.ranks[place])
+        history.loc[len(history)] = [HAD_BEFORE, model.item_ids[item], model.titles[item], weight, recency]
+
+    lacked = best_positive(item_weights * (user_weights == 0), int(np.count_nonzero(item_weights)))
+    shares = item_weights[lacked] / item_weights.sum()
+    rank, left_out = standing(query, item)
+    listed = rank is not None and rank <= k
+    if listed:
+        sentence = (wording or Wording()).sentence(model, item, next(reasons(query, np.array([item]))))
+    elif left_out:
+        sentence = f"It is not listed, as it is {left_out}."
+    else:
+        sentence = _why_not(query, item, k, shares.sum(), boost)
     return Explanation(
         user=query.user,
         item=model.item_ids[item],
         title=model.titles[item],
         score=float(query.scores[item]),
-        rank=None if left_out else 1 + int((query.keys > key).sum() + (query.keys[:item] == key).sum()),
+        rank=rank,
         left_out=left_out,
-        sentence=reasons(model, query.history, user_weights, np.array([item]))[0],
-        paths=model.cluster_table(
-            shared,
-            user_weight=user_weights[shared],
-            item_weight=item_weights[shared],
-            contribution=contribution[shared],
-        ),
-        history=_history_parts(query, shared),
-        lacking=model.cluster_table(
-            lacked, item_weight=item_weights[lacked], share=item_weights[lacked] / item_weights.sum()
-        ),
+        listed=listed,
+        sentence=sentence,
+        trend=trend,
+        boost=boost,
+        paths=paths,
+        history=history,
+        lacking=model.cluster_table(lacked, item_weight=item_weights[lacked], share=shares),
     )
 
 
-def _why_left_out(query: Query, item: int) -> str | None:
-    if item in query.seen:
-        return "already in the history" if item in query.history else "already seen"
-    return None if query.permitted[item] else "ruled out by the steering"
+def like_parts(query: Query, clusters: NDArray[np.integer]) -> NDArray[np.float64]:
+    """Likes × clusters: each user weight, split among the likes by their shares of the vote."""
+    votes = query.model.forest.votes_of(query.history.items, query.history.ranks, clusters)
+    votes[:, votes.sum(0) == 0] = 1
+    return votes / votes.sum(0) * query.user_weights[clusters]
 
 
-def _history_parts(query: Query, clusters: np.ndarray) -> pd.DataFrame:
-    parts = (query.model.forest.vote_shares(query.history, clusters) * query.user_weights[clusters]).T
+def _history_parts(query: Query, clusters: NDArray[np.integer]) -> pd.DataFrame:
+    parts, history = like_parts(query, clusters).T, query.history
     order = np.argsort(-parts, kind="stable")
     table = query.model.item_table(
-        query.history[order].ravel(), part=np.take_along_axis(parts, order, 1).ravel()
+        history.items[order].ravel(),
+        part=np.take_along_axis(parts, order, 1).ravel(),
+        recency=history.ranks[order].ravel().astype(int),
     )
-    table.insert(0, "cluster", clusters.repeat(len(query.history)))
+    table.insert(0, "cluster", clusters.repeat(len(history)))
     return table
+
+
+def _why_not(query: Query, item: int, k: int, lacking_share: float, boost: float) -> str:
+    if not query.scores[item]:
+        cause = (
+            "The steering multiplies its score by 0" if boost == 0 else "It shares no taste with the history"
+        )
+        return f"{cause}, so its rank comes from popularity alone."
+    reached = math.floor(100 * query.scores[item] / query.scores[top_items(query, k)[-1]])
+    if reached == 100:
+        return f"It misses the top {k:,} on a tie, which goes to the earlier id."
+    hindrances = {
+        f" {lacking_share:.0%} of its weight is in tastes that the history lacks.": lacking_share >= MOSTLY,
+        " It has been liked less than usual lately.": query.model.forest.trend[item] <= 1 / RISING_FROM,
+        f" The steering multiplies its score by {boost:g}.": boost < 1,
+    }
+    opening = f"It misses the top {k:,}, with {reached or 'under 1'}% of the score that it would need."
+    return opening + "".join(sentence for sentence, true in hindrances.items() if true)

@@ -1,7 +1,6 @@
 """A forest together with the ids, titles and names that people know things by."""
 
-from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -13,10 +12,12 @@ from scipy.sparse import csr_array
 from ecf_core.data.dataset import Dataset, id_text
 from ecf_core.errors import EcfError
 from ecf_core.model.forest import Forest
+from ecf_core.model.item_columns import ItemColumns
 from ecf_core.model.ranking import popularity_keys
+from ecf_core.model.tag_shares import label_shares, weight_shares
 
-MOMENT_SAMPLE = 10_000
-THEMES = 10
+WIDELY_LIKED = 0.05  # this share of the items, the most liked,
+FEWEST_FANS = 10  # if they have this many fans
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -34,6 +35,9 @@ class Model:
         names[list(self.given_names)] = list(self.given_names.values())
         return names
 
+    def name_of(self, cluster: int) -> str:
+        return self.given_names.get(cluster) or self._atlas_names[cluster]
+
     @cached_property
     def titles(self) -> NDArray[np.object_]:
         return self.data.titles.to_numpy(object)
@@ -43,37 +47,49 @@ class Model:
         return self.data.items.to_numpy(object)
 
     @cached_property
+    def columns(self) -> ItemColumns:
+        return ItemColumns(self.data)
+
+    @cached_property
     def groups(self) -> NDArray[np.intp]:
         """For each cluster, the one that leads its group of near-twins."""
         return self.atlas["group"].to_numpy()
 
     @cached_property
-    def themes(self) -> list[str]:
-        """Each cluster's best tag among a few that together cover most clusters; empty if it has none."""
-        chosen: set[str] = set()
-        uncovered = [label[:2] for label in self.forest.labels if label]
-        while uncovered and len(chosen) < THEMES:
-            tag = Counter(tag for tags in uncovered for tag in tags).most_common(1)[0][0]
-            chosen.add(tag)
-            uncovered = [tags for tags in uncovered if tag not in tags]
-        return [next((tag for tag in label if tag in chosen), "") for label in self.forest.labels]
+    def fallback_keys(self) -> NDArray[np.float64]:
+        """The order of the items that score 0: by popularity, and with dates by recent popularity."""
+        return popularity_keys(self.data.popularity * self.forest.trend)
 
     @cached_property
-    def fallback_keys(self) -> NDArray[np.float64]:
-        return popularity_keys(self.data.popularity)
+    def widely_liked_from(self) -> float:
+        return max(float(np.quantile(self.data.popularity, 1 - WIDELY_LIKED)), FEWEST_FANS)
+
+    @cached_property
+    def last_time(self) -> float:
+        times = self.data.like_times
+        return 0.0 if times is None else float(times.max())
+
+    @cached_property
+    def largest_memberships(self) -> NDArray[np.floating]:
+        """For each item."""
+        return self.forest.memberships.max(axis=1).toarray().ravel()
+
+    @cached_property
+    def true_labels(self) -> list[list[str]]:
+        """The labels without the tags that are false of their cluster, as the `paper` recipe's may be."""
+        labels = label_shares(self.data, self.forest, np.arange(self.forest.n_clusters))
+        return [[found.tag for found in label if found.true] for label in labels]
 
     @cached_property
     def tag_shares(self) -> csr_array:
-        """Clusters × tags: the share of the members' weight that has the tag."""
-        members = self.forest.members
-        totals = np.maximum(members.sum(axis=1), 1e-30)
-        return csr_array((members @ self.data.item_tags).multiply(1 / totals[:, None]))
+        """Clusters × label tags: the share of the members' weight that has the tag."""
+        return weight_shares(self.forest.members, self.data.label_tags.items)
 
     @cached_property
     def all_user_weights(self) -> csr_array:
         """Users × clusters, from whole histories."""
         stored = self.read_user_weights() if self.read_user_weights else None
-        return self.forest.sparse_user_weights(self.data.likes) if stored is None else stored
+        return self.forest.sparse_user_weights(self.data.histories) if stored is None else stored
 
     @cached_property
     def user_totals(self) -> NDArray[np.floating]:
@@ -83,19 +99,15 @@ class Model:
     def mean_user_weights(self) -> NDArray[np.floating]:
         return self.all_user_weights.sum(axis=0) / len(self.data.users)
 
-    @cached_property
-    def user_trust(self) -> NDArray[np.floating]:
-        """Weights from a long history are surer, by the root of its length."""
-        return np.sqrt(np.diff(self.data.likes.indptr))
+    user_moments = None  # going
 
-    @cached_property
-    def user_moments(self) -> tuple[NDArray[np.floating], NDArray[np.floating]]:
-        """The mean and covariance of user weights times trust, over an even sample of the users."""
-        sample = slice(None, None, len(self.data.users) // MOMENT_SAMPLE + 1)
-        values = self.all_user_weights[sample].toarray() * self.user_trust[sample, None].astype(np.float32)
-        mean = values.mean(0, dtype=np.float64)
-        values -= mean
-        return mean, values.T @ values / np.float64(len(values))
+    def known_items(self, ids: Iterable[str]) -> NDArray[np.intp]:
+        """Their numbers, each once and in order."""
+        numbers = self._item_numbers
+        return np.array(sorted({numbers[item] for item in ids if item in numbers}), np.intp)
+
+    def unknown_items(self, ids: Iterable[str]) -> list[str]:
+        return list(dict.fromkeys(item for item in ids if item not in self._item_numbers))
 
     def cluster_number(self, cluster: int | str) -> int:
         text = id_text(cluster)
@@ -117,6 +129,11 @@ class Model:
     def one_of_each_group(self, clusters: NDArray[np.intp]) -> NDArray[np.intp]:
         """Without those that have a near-twin earlier in the list."""
         return clusters[np.sort(np.unique(self.groups[clusters], return_index=True)[1])]
+
+    @cached_property
+    def _item_numbers(self) -> dict[str, int]:
+        """For a few ids, a hundred times quicker than the index."""
+        return {item: number for number, item in enumerate(self.item_ids)}
 
     @cached_property
     def _atlas_names(self) -> NDArray[np.object_]:

@@ -24,7 +24,7 @@ def profile(query: Query) -> Profile:
     clusters, tags = best_positive(weights, len(weights)), best_positive(tag_weights, len(tag_weights))
     return Profile(
         model.cluster_table(clusters, weight=weights[clusters]),
-        pd.DataFrame({"tag": model.data.tags[tags], "weight": tag_weights[tags]}),
+        pd.DataFrame({"tag": model.data.label_tags.names[tags], "weight": tag_weights[tags]}),
     )
 
 
@@ -34,9 +34,9 @@ def profile_features(model: Model, by: Literal["tags", "clusters"]) -> pd.DataFr
     if by == "clusters":
         values, columns = weights.toarray(), [f"cluster:{number}" for number in range(weights.shape[1])]
     elif by == "tags":
-        tags = np.sort(best_first(model.data.tag_counts, MOST_TAG_FEATURES))
+        tags = np.sort(best_first(model.data.label_tags.counts, MOST_TAG_FEATURES))
         values = weights @ model.tag_shares[:, tags].toarray() / np.maximum(model.user_totals, 1e-30)[:, None]
-        columns = [f"tag:{tag}" for tag in model.data.tags[tags]]
+        columns = [f"tag:{tag}" for tag in model.data.label_tags.names[tags]]
     else:
         raise EcfError(f"Profiles go by 'tags' or 'clusters', not {by!r}.")
     return pd.concat(

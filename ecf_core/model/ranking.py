@@ -9,12 +9,12 @@ from scipy.sparse import csr_array
 from ecf_core.arrays import best_first, map_batches
 
 Scorer = Callable[[NDArray[np.intp]], NDArray[np.floating]]  # user numbers -> a new users × items array
-LEAST_SCORE = 1e-200  # far below any product of two single-precision weights
+FALLBACK_SCALE = 1e-200  # far below any product of two single-precision weights
 
 
 def popularity_keys(popularity: NDArray[np.number]) -> NDArray[np.float64]:
-    """A distinct number for each item, highest for the most popular, between 0 and `LEAST_SCORE`."""
-    return LEAST_SCORE / (2 + np.argsort(np.argsort(-popularity, kind="stable")))
+    """In proportion to popularity, so that a boost can reorder them, and all below any score."""
+    return FALLBACK_SCALE * (popularity.astype(np.float64) + 1e-3)
 
 
 def ranking_keys(scores: NDArray[np.float64], fallback: NDArray[np.float64]) -> NDArray[np.float64]:

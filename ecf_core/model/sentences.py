@@ -1,65 +1,93 @@
-"""Reasons in words. They name only tags that the item has, and items that the user liked."""
+"""Reasons in words, from templates that the user may replace."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 
-import numpy as np
-from numpy.typing import NDArray
-
-from ecf_core.arrays import best_first
+from ecf_core.errors import EcfError, unknown
 from ecf_core.model.model import Model
+from ecf_core.model.reasons import NAMED_LIKES, RISING_FROM, Reason
 
-NAMED_ITEMS = 2
-NAMED_TAGS = 2
-WORTH_NAMING = 0.25  # of the strongest item's pull
+Template = str | Mapping[str, str] | None  # a lone text is for the kind "taste"
+NAMED_ITEMS = NAMED_LIKES
+LONGEST_TEMPLATE = 1000
+TEMPLATES = {
+    "taste": "[{given_name}: ]Because of {likes}[, also tagged {tags}][, and {others}]."
+    "[ Rising this week, at {trend} times its usual rate.]",
+    "nearby": "[{given_name}: ]From a neighbouring taste[ for {tags}], with {count} behind it.",
+    "repeat": "Had it before[, {times} times].",
+    "rising": "Rising this week, at {trend} times its usual rate[, and {basis}].",
+    "popular": "Widely liked, by {fans}[, and {basis}].",
+    "filler": "Listed by popularity alone, as it shares no taste with the history.",
+}
+_FIELDS: dict[str, Callable[[Model, int, Reason], str]] = {
+    "title": lambda model, item, _: model.titles[item],
+    "likes": lambda model, _, reason: quoted_titles(model, reason.likes),
+    "like": lambda model, _, reason: quoted_titles(model, reason.likes[:1]),
+    "tags": lambda _, __, reason: listed(reason.tags),
+    "count": lambda _, __, reason: counted(reason.like_count, "like"),
+    "others": lambda _, __, reason: counted(reason.like_count - len(reason.likes), "more like"),
+    "cluster": lambda model, _, reason: "" if reason.cluster is None else model.name_of(reason.cluster),
+    "given_name": lambda model, _, reason: model.given_names.get(reason.cluster, ""),  # type: ignore[arg-type]
+    "times": lambda _, __, reason: (
+        f"{reason.like_count:,}" * (reason.kind == "repeat" and reason.like_count > 1)
+    ),
+    "fans": lambda model, item, _: counted(model.data.popularity[item], "user"),
+    "trend": lambda model, item, _: (
+        f"{trend:.1f}" if (trend := model.forest.trend[item]) >= RISING_FROM else ""
+    ),
+    "basis": lambda _, __, reason: "listed by popularity alone" * (reason.cluster is None),
+}
+_FIELD = re.compile(r"\{([^{}]*)\}")
+_OPTIONAL = re.compile(r"\[([^][]*)\]")
+_Section = tuple[bool, list[str]]  # whether it may be left out; and text, field, text, ..., text
+
+
+class Wording:
+    """Fills `{field}` as plain text, and leaves out a `[section]` in which a field is empty."""
+
+    def __init__(self, template: Template = None) -> None:
+        given = {"taste": template} if isinstance(template, str) else template or {}
+        if not isinstance(given, Mapping) or not all(isinstance(text, str) for text in given.values()):
+            raise EcfError("A template is a text, or a dictionary of texts by the kind of reason.")
+        for kind in given:
+            if kind not in TEMPLATES:
+                raise unknown("kind of reason", str(kind), TEMPLATES)
+        self._sections = {kind: _parsed(text) for kind, text in {**TEMPLATES, **given}.items()}
+
+    def sentence(self, model: Model, item: int, reason: Reason) -> str:
+        words: list[str] = []
+        for optional, pieces in self._sections[reason.kind]:
+            filled = pieces.copy()
+            filled[1::2] = values = [_FIELDS[name](model, item, reason) for name in pieces[1::2]]
+            if not optional or all(values):
+                words += filled
+        return "".join(words)
+
+
+@lru_cache(256)
+def _parsed(template: str) -> list[_Section]:
+    if len(template) > LONGEST_TEMPLATE:
+        raise EcfError(f"A template may have {LONGEST_TEMPLATE:,} characters, not {len(template):,}.")
+    sections = []
+    for place, text in enumerate(_OPTIONAL.split(template)):
+        pieces, bracketed = _FIELD.split(text), place % 2 == 1
+        if strange := [name for name in pieces[1::2] if name not in _FIELDS]:
+            raise EcfError(f"A template has no field {{{strange[0]}}}. It may use {', '.join(_FIELDS)}.")
+        if text:
+            sections.append((bracketed, [f"[{text}]"] if bracketed and len(pieces) == 1 else pieces))
+    return sections
 
 
 def listed(words: Sequence[str]) -> str:
     """a, b and c"""
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+    return " and ".join(words if len(words) < 3 else [", ".join(words[:-1]), words[-1]])
 
 
-def strongest_voters(history: NDArray[np.integer], votes: NDArray[np.floating]) -> list[list[int]]:
-    """For each row of votes, one for each item of the history, the items that pull hardest."""
-    best = best_first(votes, NAMED_ITEMS)
-    pulls = np.take_along_axis(votes, best, 1)
-    worthy = (pulls > 0) & (pulls >= WORTH_NAMING * pulls[:, :1])
-    return [items[:count] for items, count in zip(history[best].tolist(), worthy.sum(1), strict=True)]
+def counted(count: int, noun: str) -> str:
+    """Empty for none."""
+    return f"{count:,} {noun}{'s' * int(count != 1)}" if count else ""
 
 
 def quoted_titles(model: Model, items: Sequence[int]) -> str:
     return listed([f"“{model.titles[item]}”" for item in items])
-
-
-def cause(model: Model, voters: list[int]) -> str:
-    return f"Liking {quoted_titles(model, voters)}" if voters else "The history as a whole"
-
-
-def reasons(
-    model: Model, history: NDArray[np.integer], user_weights: NDArray[np.float64], items: NDArray[np.integer]
-) -> list[str]:
-    """For each item, one sentence on its largest path, naming the likes that add most to its score."""
-    forest, paths = model.forest, model.forest.paths(user_weights, items)
-    used, leading = np.flatnonzero(paths.any(0)), paths.argmax(1)
-    votes_for_it = forest.votes[history, leading[:, None]] > 0
-    voters = strongest_voters(history, paths[:, used] @ forest.vote_shares(history, used).T * votes_for_it)
-    lack = "no taste cluster is shared" if len(history) else "no liked item is known"
-    return [
-        _sentence(model, item, cluster, named) if row[cluster] else f"Listed by popularity alone, as {lack}."
-        for item, cluster, named, row in zip(items.tolist(), leading.tolist(), voters, paths, strict=True)
-    ]
-
-
-def _sentence(model: Model, item: int, cluster: int, voters: list[int]) -> str:
-    tags = _common_tags(model, item, cluster, voters)
-    if given_name := model.given_names.get(cluster):
-        taste = f"the taste “{given_name}”" + (f" ({', '.join(tags)})" if tags else "")
-    else:
-        taste = f"a taste for {listed(tags)}" if tags else "a taste cluster that it belongs to"
-    return f"{cause(model, voters)} points to {taste}."
-
-
-def _common_tags(model: Model, item: int, cluster: int, voters: list[int]) -> list[str]:
-    """The label's tags that the item has; if a named history item has some of them too, only those."""
-    tag_lists = model.data.tag_lists
-    tags = [tag for tag in model.forest.labels[cluster] if tag in tag_lists[item]]
-    return ([tag for tag in tags if any(tag in tag_lists[voter] for voter in voters)] or tags)[:NAMED_TAGS]

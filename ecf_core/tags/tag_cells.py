@@ -6,7 +6,7 @@ from typing import Any
 
 from ecf_core.data.reading.tags import _NO_TAG
 from ecf_core.data.report import TagColumn
-from ecf_core.spreadsheet import _cell
+from ecf_core.spreadsheet import guarded
 
 _WRITTEN_LIST = re.compile(r"\s*(c?[\[({])\s*(.*?)[\s,]*([\])}])\s*", re.DOTALL)
 
@@ -31,7 +31,7 @@ def with_tag(cell: Any, tag: str, column: TagColumn, example: Any) -> Any:
     mark = column.joiner.strip()
     escaped = tag.replace(mark, f"\\{mark}") if mark and column.form == "joined" else tag
     if not text:
-        return _cell(escaped)  # at the start of a cell, a spreadsheet could take it for a formula
+        return guarded(escaped)  # at the start of a cell, a spreadsheet could take it for a formula
     return text + column.joiner * (not text.rstrip(" ").endswith(mark or column.joiner)) + escaped
 
 

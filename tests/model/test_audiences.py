@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 
 import ecf_core as ecf
+from ecf_core.arrays import unit_rows
+from ecf_core.model.arguments import UnknownIdsWarning
 from ecf_core.model.audiences import audience
 from ecf_core.model.playlists import MOST_SIMILAR
 from ecf_core.model.profiles import profile
@@ -19,10 +21,11 @@ def fans(style):
 def test_playlists_are_unseen_varied_and_never_repeat_an_item(run, user):
     table = run.playlists(user, k=3, size=5)
     clusters = table["cluster"].unique()
+    directions = unit_rows(run.forest.members[clusters])
     assert len(clusters) >= 2
     assert table["item"].is_unique
     assert not set(table["item"]) & set(LIKES.query("user == @user")["item"])
-    assert np.triu(run.forest.cluster_similarity[np.ix_(clusters, clusters)], 1).max() <= MOST_SIMILAR
+    assert np.triu((directions @ directions.T).toarray(), 1).max() <= MOST_SIMILAR
     for cluster, items in table.groupby("cluster")["item"]:
         assert 3 <= len(items) <= 5 and set(items) <= set(run.members(cluster)["item"])
 
@@ -53,7 +56,7 @@ def test_exported_features_are_the_profiles(run):
 
 def test_worked_audiences(tiny):
     def ranked(cluster=None, item=None):
-        return audience(tiny, cluster, None, item, 10)[["user", "score"]].to_numpy().tolist()
+        return audience(tiny, cluster, None, item, 10, True)[["user", "score"]].to_numpy().tolist()
 
     assert ranked(cluster=1) == [["bob", 2], ["cy", 1], ["ann", 0.5]]
     assert ranked(item="d") == [["ann", 8.25], ["di", 2], ["bob", 1]]  # Cy has it already
@@ -64,7 +67,7 @@ def test_a_tags_audience_are_its_fans_each_with_a_true_reason(run):
     assert len(table) == 30 and set(table["user"]) <= set(fans("opera"))
     for row in table.itertuples():
         liked = run.model.titles[run.data.items.get_indexer(LIKES.query("user == @row.user")["item"])]
-        assert row.reason.split("“")[1].split("”")[0] in liked
+        assert row.reason.split("“")[2].split("”")[0] in liked
 
 
 def test_look_alikes_find_the_other_fans_and_say_what_they_share(run):
@@ -73,6 +76,18 @@ def test_look_alikes_find_the_other_fans_and_say_what_they_share(run):
     assert not set(found.users["user"]) & set(seeds)
     assert found.users["user"].isin(others).mean() > 0.85
     assert found.clusters["tags"][0][0] == "techno"
+
+
+def test_an_audience_says_its_total_and_comes_whole(run):
+    whole = run.audience(tag="jazz", k=None, reasons=False)
+    assert run.audience(tag="jazz", k=3).attrs["total"] == len(whole) >= len(fans("jazz"))
+
+
+def test_look_alikes_use_the_known_seeds_and_all_resemble_them(run):
+    with pytest.warns(UnknownIdsWarning, match="'user', 'x'"):
+        users = run.look_alikes(["user", *fans("techno")[:15], "x"], k=1000).users
+    assert users.attrs == {"unknown": ["user", "x"], "total": len(users)}
+    assert (users["score"] > 0).all() and len(users) < len(run.data.users) / 2
 
 
 def test_bad_audience_questions_are_refused(run):

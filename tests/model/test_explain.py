@@ -1,16 +1,20 @@
 import json
-import re
+import math
 from dataclasses import replace
+from decimal import ROUND_HALF_UP, Decimal
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.sparse import csr_array
 
 import ecf_core as ecf
 from ecf_core.model.explain import explain
+from ecf_core.model.forest import Forest
 from ecf_core.model.query import make_query
-from tests.made_up import MOODS, STYLES
+from ecf_core.model.recommender import Recommender
+from tests.made_up import STYLES
 
 items = st.builds("{}-{}".format, st.sampled_from(STYLES), st.integers(0, 19))
 histories = st.lists(items, min_size=1, max_size=15, unique=True)
@@ -34,7 +38,7 @@ def test_a_worked_example(tiny):
     assert parts == [[0, "a", 1.5], [0, "b", 0.5], [1, "b", 1], [1, "a", -0.5]]
     assert found.score_by_history_item()["part"].tolist() == [5.75, 2.5]
     assert found.lacking["cluster"].tolist() == [2]
-    assert found.sentence == "Liking “A” and “B” points to a taste for jazz."
+    assert found.sentence == "Because of “A” and “B”, also tagged jazz."
 
 
 @given(histories, factors, rules)
@@ -44,27 +48,51 @@ def test_paths_add_up_to_the_served_score(run, history, factors, rule):
         found = run.explain(history=history, item=row.item, steering=steering)
         assert (found.score, found.rank, found.sentence) == (row.score, row.rank, row.reason)
         assert found.paths["contribution"].sum() == pytest.approx(row.score, rel=1e-12)
-        np.testing.assert_allclose(
-            found.paths["user_weight"] * found.paths["item_weight"], found.paths["contribution"]
-        )
 
 
-@given(histories, items, factors, rules)
-def test_history_parts_add_up_to_each_user_weight(run, history, item, factors, rule):
-    found = with_rule(run, rule).explain(history=history, item=item, steering=ecf.Steering(clusters=factors))
-    sums = found.history.groupby("cluster")["part"].sum()
-    np.testing.assert_allclose(sums[found.paths["cluster"]], found.paths["user_weight"], rtol=1e-9)
-    assert found.score_by_history_item()["part"].sum() == pytest.approx(found.score)
-    assert set(found.history["item"]) <= set(history)
+@given(histories, items, st.sampled_from([0.5, 0.0]))
+def test_a_path_is_what_the_score_loses_when_its_cluster_is_turned_down(run, history, item, factor):
+    whole = run.explain(history=history, item=item)
+    for path in whole.paths.head(2).itertuples():
+        steered = run.explain(history=history, item=item, steering={"clusters": {path.cluster: factor}})
+        assert whole.score - steered.score == pytest.approx((1 - factor) * path.contribution)
 
 
-@given(histories)
-def test_a_reason_names_only_the_items_tags_and_the_users_likes(run, history):
-    titles = {run.model.titles[run.data.item_number(item)] for item in history}
-    for row in run.recommend(history=history).query("score > 0").itertuples():
-        assert {*re.findall("“(.*?)”", row.reason)} and {*re.findall("“(.*?)”", row.reason)} <= titles
-        named = {tag for tag in STYLES + MOODS if tag in row.reason}
-        assert named <= set(run.data.tag_lists[run.data.item_number(row.item)])
+@given(histories, items)
+def test_a_likes_part_is_what_the_others_lack_without_it(run, history, item):
+    """A user weight is a mean, so one like's part follows from the weights with and without that like."""
+    found, rest = run.explain(history=history, item=item), run.profile(history=history[1:]).clusters
+    paths = found.paths.merge(rest, on="cluster").merge(found.history.query("item == @history[0]"))
+    others = paths["weight"] * (len(history) - 1) / len(history)
+    np.testing.assert_allclose(paths["part"], paths["user_weight"] - others, atol=1e-5)
+
+
+@given(histories, items, rules, st.sampled_from([1, 1.37]), st.sampled_from([1, 3, None]))
+def test_printed_numbers_are_true_and_multiply_out_and_add_up(run, history, item, rule, boost, most):
+    steering = {"boost_items": {item: boost}, "repeats": True}
+    found = with_rule(run, rule).explain(history=history, item=item, steering=steering)
+    shown = found.printed(most, most)
+    score = Decimal(shown.score)
+    unit = 10.0 ** score.as_tuple().exponent
+    assert float(score) == pytest.approx(found.score, rel=0.005)
+    assert sum(map(Decimal, shown.paths["contribution"])) == sum(map(Decimal, shown.likes["part"])) == score
+    paths = shown.paths.dropna(subset="cluster").to_numpy()
+    for (_, _, *factors, product), true in zip(paths, found.paths.itertuples(), strict=False):
+        assert math.prod(map(Decimal, factors)).quantize(score, ROUND_HALF_UP) == Decimal(product)
+        assert float(factors[0]) == pytest.approx(true.user_weight, rel=0.005)
+        assert float(product) == pytest.approx(true.contribution, abs=unit)
+    parts = found.score_by_history_item()["part"][:most].tolist()
+    assert shown.likes["part"][: len(parts)].astype(float).tolist() == pytest.approx(parts, abs=unit)
+
+
+def test_tied_items_have_one_order_in_lists_and_explanations(run):
+    alike = np.ones((len(run.data.items), 1), np.float32)
+    forest = Forest.from_tables(csr_array(alike), alike, [[]], 1, 1, "mean_relu")
+    tied = Recommender(model=replace(run.model, forest=forest, atlas=run.model.atlas[:1]))
+    expected = [item for item in run.data.items if item != "folk-1"][:10]
+    assert tied.recommend(history=["folk-1"])["item"].tolist() == expected
+    assert tied.similar_all(reasons=False).query("of == 'folk-1'")["item"].tolist() == expected
+    assert [tied.explain(history=["folk-1"], item=item).rank for item in expected] == list(range(1, 11))
 
 
 def test_an_item_that_would_not_be_listed_says_why(run):

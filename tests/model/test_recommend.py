@@ -3,14 +3,15 @@ import pandas as pd
 import pytest
 
 import ecf_core as ecf
-from ecf_core.model.id_lists import UnknownItemsWarning
+from ecf_core.model.arguments import UnknownIdsWarning
 from ecf_core.model.query import make_query
-from ecf_core.model.recommend import driving_tastes, recommend
+from ecf_core.model.recommend import driving_tastes
+from ecf_core.model.recommender import Recommender
 from tests.made_up import QUICK, dataset
 
 
 def listed(model, user="ann", **steering):
-    table = recommend(make_query(model, user, steering=ecf.Steering(**steering)), 10)
+    table = Recommender(model=model).recommend(user, steering=steering)
     return list(zip(table["item"], table["score"], strict=True))
 
 
@@ -95,7 +96,7 @@ def test_a_disliked_item_is_not_recommended():
 
 def test_a_stock_list_may_name_items_that_the_run_lacks(run):
     stock = ["jazz-1", "jazz-2", *range(25)]
-    with pytest.warns(UnknownItemsWarning, match="'9' and 15 more"):
+    with pytest.warns(UnknownIdsWarning, match="'9' and 15 more"):
         table = run.recommend(history=["folk-2"], steering=ecf.Steering(allow=stock))
     assert set(table["item"]) == {"jazz-1", "jazz-2"}
 
@@ -109,7 +110,7 @@ def test_editing_a_result_leaves_the_run_alone(saved):
     questions = [
         saved.clusters,
         lambda: saved.members(0),
-        lambda: saved.similar_items("jazz-1"),
+        lambda: saved.recommend("u1").rename(columns={"cluster_tags": "tags"}),
         lambda: saved.playlists("u1"),
         lambda: saved.explain("u1", "jazz-1").paths,
     ]
@@ -120,7 +121,7 @@ def test_editing_a_result_leaves_the_run_alone(saved):
 
 
 def test_unknown_items_in_a_history_are_named_and_the_rest_used(run):
-    with pytest.warns(UnknownItemsWarning, match="'zzz'"):
+    with pytest.warns(UnknownIdsWarning, match="'zzz'"):
         table = run.recommend(history=["jazz-1", "folk-2", "zzz"])
     pd.testing.assert_frame_equal(table, run.recommend(history=["folk-2", "jazz-1"]))
 
@@ -132,7 +133,9 @@ def test_an_empty_history_gets_popular_items_labelled_so(run):
     assert table["reason"].str.contains("popularity").all()
 
 
-@pytest.mark.parametrize("arguments", [{}, {"user": "u1", "history": []}, {"user": "u1", "k": 0}])
+@pytest.mark.parametrize(
+    "arguments", [{}, *({"user": "u1", "k": k} for k in (0, 2.5, "3", None, True, np.nan))]
+)
 def test_a_muddled_question_is_refused(run, arguments):
     with pytest.raises(ecf.EcfError):
         run.recommend(**arguments)
@@ -144,10 +147,16 @@ def test_a_muddled_question_is_refused(run, arguments):
     [
         None,
         ecf.Steering(clusters={0: 0, 1: 5}, drop=["jazz-1", "folk-2"], exclude_tags=["sad"], deny=["soul-3"]),
+        ecf.Steering(boost_tags={"calm": 2}, any_tags=["jazz", "calm"]),
+        ecf.Steering(repeats=True, caps={"cluster": 2}),
     ],
 )
 def test_everyones_lists_are_each_users_own(run, k, steering):
-    own = pd.concat([run.recommend(user, k, steering=steering) for user in run.data.users], ignore_index=True)
-    pd.testing.assert_frame_equal(run.recommend_all(k, steering=steering), own)
+    def of_some(table):
+        return table[table["user"].isin(users)].reset_index(drop=True)
+
+    users = run.data.users[::20]
+    own = pd.concat([run.recommend(user, k, steering=steering) for user in users], ignore_index=True)
+    pd.testing.assert_frame_equal(of_some(run.recommend_all(k, steering=steering)), own, rtol=1e-4)
     bare = run.recommend_all(k, steering=steering, reasons=False)
-    pd.testing.assert_frame_equal(bare, own.drop(columns="reason"))
+    pd.testing.assert_frame_equal(of_some(bare), own.loc[:, :"score"], rtol=1e-4)

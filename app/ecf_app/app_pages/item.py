@@ -39,7 +39,7 @@ if clusters.empty:
     st.stop()
 st.subheader("Similar items", anchor=False)
 similar = run.similar_items(item, 30)
-columns = {"title": "Title", "similarity": bar("Similarity", similar["similarity"]), "tags": "Tags"}
+columns = {"title": "Title", "score": bar("Score", similar["score"]), "shared_tags": "In common"}
 similar, columns = with_pictures(similar, columns)
 show_table(similar, "similar-items", columns, opens="item", rows=8)
 st.subheader("Its clusters", anchor=False)

@@ -1,0 +1,106 @@
+"""What to say of a score: one of its paths, the likes behind that path, and the tags that they share."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ecf_core.arrays import dense_block, gather_rows
+from ecf_core.model.history import History
+from ecf_core.model.model import Model
+from ecf_core.model.query import Query
+
+Kind = Literal["taste", "nearby", "repeat", "rising", "popular", "filler"]
+NAMED_LIKES = 2
+NAMED_TAGS = 2
+CONSIDERED_LIKES = 6
+WORTH_NAMING = 0.25  # of the strongest like's part, and of the largest path
+CLEAR_MEMBER = 0.05  # of a like's largest membership
+RISING_FROM = 2.0  # times the item's usual rate
+ITEMS_AT_ONCE = 64
+
+
+class Citation(NamedTuple):
+    cluster: int
+    likes: list[int]  # members of the cluster that vote for it, by their part in the score; perhaps none
+    like_count: int  # all the likes that vote for it
+
+
+class Reason(NamedTuple):
+    kind: Kind
+    cluster: int | None = None
+    likes: tuple[int, ...] = ()
+    tags: tuple[str, ...] = ()  # true of the cluster, the item and each of `likes`
+    like_count: int = 0  # the likes that vote for the cluster, or for a repeat the times that it was had
+
+
+def cite(
+    model: Model, history: History, clusters: NDArray[np.integer], paths: NDArray[np.floating]
+) -> list[Citation]:
+    """For each row of paths through these clusters: the largest that has one of the likes as a member.
+
+    If that is a minor path, the largest of all is cited, with no likes.
+    """
+    votes = np.maximum(model.forest.votes_of(history.items, history.ranks, clusters), 0)
+    memberships = dense_block(model.forest.memberships, history.items, clusters)
+    members = (votes > 0) & (memberships > CLEAR_MEMBER * model.largest_memberships[history.items, None])
+    with_members = paths * members.any(0)
+    major = with_members.max(1) >= WORTH_NAMING * paths.max(1)
+    cited = np.where(major, with_members.argmax(1), paths.argmax(1))
+    parts = paths / np.maximum(votes.sum(0), 1e-300) @ votes.T * members[:, cited].T
+    strongest = np.argsort(-parts, kind="stable")[:, :CONSIDERED_LIKES]
+    worthy = (parts > WORTH_NAMING * parts.max(1, keepdims=True)).sum(1).tolist()
+    likes = [items[:count] for items, count in zip(history.items[strongest].tolist(), worthy, strict=True)]
+    return list(map(Citation, clusters[cited].tolist(), likes, (votes[:, cited] > 0).sum(0).tolist()))
+
+
+def reasons(query: Query, items: NDArray[np.integer]) -> Iterator[Reason]:
+    for first in range(0, len(items), ITEMS_AT_ONCE):
+        some = items[first : first + ITEMS_AT_ONCE]
+        for item, citation in zip(some.tolist(), _citations(query, some), strict=True):
+            yield _reason(query, item, citation)
+
+
+def shared_paths(query: Query, items: NDArray[np.integer]) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+    """The clusters that the user shares with any of the items, and items × those: their paths."""
+    owners, clusters, weights = gather_rows(query.model.forest.item_weights, items)
+    products = weights * query.user_weights[clusters]
+    shared = products > 0
+    clusters, columns = np.unique(clusters[shared], return_inverse=True)
+    paths = np.zeros((len(items), len(clusters)))
+    paths[owners[shared], columns] = products[shared]
+    return clusters, paths
+
+
+def _citations(query: Query, items: NDArray[np.integer]) -> list[Citation | None]:
+    clusters, paths = shared_paths(query, items)
+    if not len(clusters):
+        return [None] * len(items)
+    citations = cite(query.model, query.history, clusters, paths)
+    return [found if scored else None for found, scored in zip(citations, paths.sum(1), strict=True)]
+
+
+def _reason(query: Query, item: int, citation: Citation | None) -> Reason:
+    model = query.model
+    if (place := query.repeat_place(item)) is not None:
+        return Reason("repeat", like_count=int(query.times_had[0][place]))
+    if citation is None:
+        return Reason(_renown(model, item) or "filler")
+    tag_lists, title = model.data.label_tags.lists, model.titles[item]
+    tags = [tag for tag in model.true_labels[citation.cluster] if tag in tag_lists[item]]
+    # Another edition under the same title would read as the item being its own reason.
+    if likes := [like for like in citation.likes if model.titles[like] != title]:
+        first = next((like for like in likes if any(tag in tag_lists[like] for tag in tags)), likes[0])
+        tags = [tag for tag in tags if tag in tag_lists[first]][:NAMED_TAGS]
+        alike = [like for like in likes if all(tag in tag_lists[like] for tag in tags)]
+        return Reason("taste", citation.cluster, tuple(alike[:NAMED_LIKES]), tuple(tags), citation.like_count)
+    kind = _renown(model, item) or "nearby"
+    return Reason(kind, citation.cluster, (), tuple(tags[:NAMED_TAGS]), citation.like_count)
+
+
+def _renown(model: Model, item: int) -> Kind | None:
+    """What is true of the item for everyone, if it is worth saying."""
+    if model.forest.trend[item] >= RISING_FROM:
+        return "rising"
+    return "popular" if model.data.popularity[item] >= model.widely_liked_from else None
