@@ -18,8 +18,8 @@ from ecf_core.model.model import Model
 
 # Names are laid out for each of these widths in pixels, and browse.css shows those that suit the page.
 WIDTHS = (300, 460, 680, 900)
-HEIGHT, SMALL_HEIGHT = 540, 380
-MOST_DOTS, MOST_NAMES = 2000, 30
+HEIGHT, NICHE_HEIGHT, SEARCH_HEIGHT = 540, 400, 300
+MOST_DOTS, NICHES_NAMED, FOUND_TASTES_NAMED = 2000, 30, 6
 Range = tuple[float, float]
 
 
@@ -48,8 +48,8 @@ def whole_map(model: Model, widths: Sequence[int] = WIDTHS) -> go.Figure:
         hovertext=[f"<b>{escape.plotly(name)}</b>" for name in tastes["name"]],
         hoverinfo="text",
     )
-    traces = [under_names, _dots(dots, hover, _targets("broad", dots["broad_taste"]), opacity=0.62)]
-    return _with_names(traces, clusters, tastes, HEIGHT, widths)
+    marks = _dots(dots, hover, _targets("broad", dots["broad_taste"]), _sizes(dots["audience"], len(dots)))
+    return _with_names([under_names, marks], clusters, tastes, HEIGHT, widths)
 
 
 def search_map(model: Model, found: pd.DataFrame, widths: Sequence[int] = WIDTHS) -> go.Figure:
@@ -63,22 +63,21 @@ def search_map(model: Model, found: pd.DataFrame, widths: Sequence[int] = WIDTHS
         mode="markers",
         marker={"color": GREY, "size": 4, "opacity": 0.25},
         hoverinfo="skip",
-        uid="faded",
     )
-    named = (
-        tastes.set_index("broad_taste").loc[lit["broad_taste"].unique()].assign(y=lambda table: table["top"])
-    )
-    return _with_names([faded, _cluster_dots(lit)], clusters, named, SMALL_HEIGHT, widths)
+    strongest = lit["match"].pow(2).groupby(lit["broad_taste"]).sum().nlargest(FOUND_TASTES_NAMED).index
+    named = tastes.set_index("broad_taste").loc[strongest].assign(y=lambda table: table["top"])
+    marks = _cluster_dots(lit, 0.8 * _sizes(lit["match"] ** 2, len(lit)))
+    return _with_names([faded, marks], clusters, named, SEARCH_HEIGHT, widths)
 
 
 def niche_map(niches: pd.DataFrame, widths: Sequence[int] = WIDTHS) -> go.Figure:
     """The niches of one broad taste, with the names of the largest."""
     niches = niches.nlargest(MOST_DOTS, "audience")
-    named = niches.drop_duplicates("group").head(MOST_NAMES)
+    named = niches.drop_duplicates("group").head(NICHES_NAMED)
     # The tags are much the same throughout a broad taste, so it is the example that tells niches apart.
     named = named.assign(name=named["name"].str.replace(r"^.+?, like |^Like ", "", regex=True))
-    dots = _cluster_dots(niches, largest=34)
-    return _with_names([dots], niches, named.drop_duplicates("name"), SMALL_HEIGHT, widths)
+    dots = _cluster_dots(niches, 1.5 * _sizes(niches["audience"], 3 * len(niches)))
+    return _with_names([dots], niches, named.drop_duplicates("name"), NICHE_HEIGHT, widths)
 
 
 def _taste_places(model: Model, clusters: pd.DataFrame) -> pd.DataFrame:
@@ -96,41 +95,43 @@ def _targets(kind: str, numbers: pd.Series) -> list[list[str | int]]:
     return [[kind, number] for number in numbers.tolist()]
 
 
-def _cluster_dots(clusters: pd.DataFrame, largest: int = 20) -> go.Scatter:
+def _sizes(amounts: pd.Series, crowd: int) -> NDArray[np.float64]:
+    """In pixels. The more dots share the map, the smaller they are."""
+    parts = np.sqrt(amounts.to_numpy(float) / (amounts.max() or 1))
+    return np.clip(700 / np.sqrt(crowd + 1), 14, 26) * (0.3 + 0.7 * parts)
+
+
+def _cluster_dots(clusters: pd.DataFrame, sizes: NDArray[np.float64]) -> go.Scatter:
     notes = clusters["why"] if "why" in clusters else clusters["tags"].map(", ".join)
     hover = [
         f"<b>{escape.plotly(name)}</b><br>{escape.plotly(note)}<br>Audience: {audience:,}"
         for name, note, audience in zip(clusters["name"], notes, clusters["audience"], strict=True)
     ]
-    return _dots(clusters, hover, _targets("cluster", clusters["cluster"]), 0.75, largest)
+    return _dots(clusters, hover, _targets("cluster", clusters["cluster"]), sizes)
 
 
 def _dots(
-    clusters: pd.DataFrame,
-    hover: list[str],
-    targets: list[list[str | int]],
-    opacity: float,
-    largest: int = 24,
+    clusters: pd.DataFrame, hover: list[str], targets: list[list[str | int]], sizes: NDArray[np.float64]
 ) -> go.Scatter:
-    audience, tastes = clusters["audience"].to_numpy(), clusters["broad_taste"].to_numpy()
+    tastes = clusters["broad_taste"].to_numpy()
     last = int(tastes.max(initial=1))
     return go.Scatter(
         x=clusters["x"],
         y=clusters["y"],
         mode="markers",
         marker={
-            "size": largest * (0.28 + 0.72 * np.sqrt(audience / audience.max(initial=1))),
+            "size": sizes,
             "color": tastes,
             "colorscale": [taste_colour(taste) for taste in range(last + 1)],
             "cmin": 0,
             "cmax": last,
-            "opacity": opacity,
+            "opacity": 0.65,
             "line": {"width": 0},
         },
         customdata=targets,
         hovertext=hover,
         hoverinfo="text",
-        uid="dots",
+        name="dots",
     )
 
 
@@ -145,7 +146,7 @@ def _with_names(
 
 def _padded(values: NDArray[np.floating]) -> Range:
     low, high = (float(values.min()), float(values.max())) if len(values) else (0, 0)
-    margin = 0.05 * (high - low) or 1
+    margin = 0.04 * (high - low) or 1
     return low - margin, high + margin
 
 
@@ -171,8 +172,8 @@ def _names(named: pd.DataFrame, across: Range, up: Range, width: int, height: in
         y=y,
         text=texts,
         mode="text",
-        textfont={"size": font, "weight": 600, "shadow": "auto"},
+        # The first family is no font: it is what the style sheet tells the layouts apart by.
+        textfont={"family": f"names{width}, sans-serif", "size": font, "weight": 600, "shadow": "auto"},
         hoverinfo="skip",
         cliponaxis=False,
-        uid=f"names{width}",
     )

@@ -11,12 +11,13 @@ from scipy.sparse import csr_array
 from ecf_core.arrays import best_first
 from ecf_core.data.dataset import Dataset
 from ecf_core.model.cluster_vectors import cluster_vectors, unit
+from ecf_core.model.forest import Forest
 from ecf_core.model.kept import kept
 from ecf_core.model.model import Model
 from ecf_core.model.naming import (
-    NAMED_FROM,
     DistinctNames,
     best_examples,
+    naming_tags,
     phrase,
     possible_names,
     short_title,
@@ -25,6 +26,7 @@ from ecf_core.model.telling_tags import telling_tags
 
 MOST_TASTES, NICHES_EACH, ITERATIONS = 30, 4, 20
 LEAST_SHARE = 0.1  # a broad taste is a mixture, so its tags are weaker than a cluster's
+MIXTURE_FROM = 0.25
 MAP_WEIGHT = 0.6
 
 
@@ -38,7 +40,7 @@ def broad_taste_of(model: Model) -> pd.DataFrame:
     places = MAP_WEIGHT * (places - places.mean(0)) / places.std(0).clip(1e-12)
     vectors = np.hstack([cluster_vectors(model.data, members), places])
     tastes = find_tastes(vectors, audience, model.forest.sizes > 0)
-    names = name_tastes(model.data, pooled_members(members, tastes, audience), {})
+    names = name_tastes(model.data, taste_likes(model.data, model.forest, tastes), {})
     return pd.DataFrame({"broad_taste": tastes, "broad_name": names[tastes]})
 
 
@@ -50,57 +52,68 @@ def find_tastes(
     centres = _first_centres(vectors, weights, int(np.clip(live.sum() // NICHES_EACH, 1, MOST_TASTES)))
     for _ in range(ITERATIONS):
         tastes = np.unique(_distances(vectors, centres).argmin(1), return_inverse=True)[1]
-        pools = csr_array((weights, (tastes, np.arange(len(tastes)))))
+        pools = _pools(tastes, weights)
         centres = pools @ vectors / pools.sum(axis=1)[:, None]
     return np.argsort(best_first(np.bincount(tastes, (audience + 1.0) * live), len(centres)))[tastes]
 
 
 def taste_centres(vectors: NDArray[np.floating], tastes: NDArray[np.integer]) -> NDArray[np.float32]:
-    return unit(csr_array((np.ones(len(tastes)), (tastes, np.arange(len(tastes))))) @ vectors)
+    return unit(_pools(tastes, np.ones(len(tastes))) @ vectors)
 
 
-def pooled_members(
-    members: csr_array, tastes: NDArray[np.integer], audience: NDArray[np.integer]
-) -> csr_array:
-    """Broad tastes × items: the niches' members, each niche counting by the root of its audience."""
-    weights = np.sqrt(audience + 1.0) / np.maximum(members.sum(axis=1), 1e-30)
-    pooled = csr_array((weights, (tastes, np.arange(len(tastes))))) @ members
-    # An item that is spread over many broad tastes says little about any of them.
-    return csr_array(pooled.multiply(pooled).multiply(1 / np.maximum(pooled.sum(axis=0), 1e-30)))
+def taste_likes(data: Dataset, forest: Forest, tastes: NDArray[np.integer]) -> csr_array:
+    """Broad tastes × items: the likes that fall to each."""
+    return csr_array(taste_parts(forest, tastes).T.multiply(data.popularity + 1e-6))
+
+
+def taste_parts(forest: Forest, tastes: NDArray[np.integer]) -> csr_array:
+    """Items × broad tastes: `like_parts`, added up."""
+    return like_parts(forest) @ _pools(tastes, np.ones(len(tastes))).T
+
+
+def taste_examples(data: Dataset, likes: csr_array) -> list[list[int]]:
+    """An item that is spread over many broad tastes says little about any of them, however well known."""
+    return best_examples(data, csr_array(likes.multiply(1 / likes.sum(axis=0).clip(1e-30) ** 0.8)))
 
 
 @kept
-def like_parts(model: Model) -> csr_array:
+def like_parts(forest: Forest) -> csr_array:
     """Items × clusters: how a like of the item is shared among its clusters, in proportion to membership."""
-    memberships = model.forest.memberships
+    memberships = forest.memberships
     return csr_array(memberships.multiply(1 / np.maximum(memberships.sum(axis=1), 1e-30)[:, None]))
 
 
-def taste_tags(data: Dataset, pooled: csr_array) -> list[dict[str, float]]:
+def taste_tags(data: Dataset, likes: csr_array) -> list[dict[str, float]]:
     tags = data.label_tags
-    labels = telling_tags(pooled, tags.items, tags.names, LEAST_SHARE)
+    labels = telling_tags(likes, tags.items, tags.names, LEAST_SHARE)
     return [{tags.names[tag]: share for tag, share in label.items()} for label in labels]
 
 
-def name_tastes(data: Dataset, pooled: csr_array, kept_names: dict[int, str]) -> NDArray[np.object_]:
+def name_tastes(data: Dataset, likes: csr_array, kept_names: dict[int, str]) -> NDArray[np.object_]:
     distinct = DistinctNames(kept_names.values())
     names = [
         kept_names.get(taste) or distinct.first_free(_possible_names(data, *about), taste)
-        for taste, about in enumerate(zip(taste_tags(data, pooled), best_examples(data, pooled), strict=True))
+        for taste, about in enumerate(zip(taste_tags(data, likes), taste_examples(data, likes), strict=True))
     ]
     return np.array(names, object)
 
 
 def _possible_names(data: Dataset, tags: dict[str, float], examples: list[int]) -> Iterator[str]:
     """Tags alone if they can do it, as these names are written on the map."""
-    strong = {tag: share for tag, share in tags.items() if share >= NAMED_FROM}
-    usable = strong or {tag: share for tag, share in tags.items() if tag[:1].isalpha()}
-    if sum(usable.values()) < NAMED_FROM / 2:
-        usable = {}
-    pairs = list(combinations(usable, 2))[:2] or combinations(usable, 1)
-    yield from (phrase({tag: usable[tag] for tag in pair}) for pair in pairs)
+    strong = naming_tags(data, tags)
+    yield from map(phrase, list(combinations(strong, 2))[:2] or combinations(strong, 1))
+    # A mixture may still be told by its two commonest kinds of item, as in "1940s & 1950s".
+    kinds = [tag for tag in tags if naming_tags(data, {tag: 1})][:2]
+    if not strong and sum(tags[tag] for tag in kinds) >= MIXTURE_FROM:
+        yield " & ".join(sorted(phrase([tag]) for tag in kinds))
     titles = {item: short_title(data.titles[item]) for item in examples}
-    yield from possible_names(data, dict(list(strong.items())[:1]), examples, titles)
+    yield from (f"Like {titles[item]}" for item in examples[:1] if not strong)
+    yield from possible_names(data, strong, examples, titles)
+
+
+def _pools(tastes: NDArray[np.integer], weights: NDArray[np.floating]) -> csr_array:
+    """Broad tastes × clusters."""
+    return csr_array((weights, (tastes, np.arange(len(tastes)))))
 
 
 def _first_centres(

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from ecf_core.arrays import best_first, best_positive, row_entries, unit_rows
 from ecf_core.errors import EcfError
-from ecf_core.model.broad_tastes import broad_taste_of, like_parts, pooled_members, taste_tags
+from ecf_core.model.broad_tastes import broad_taste_of, taste_examples, taste_likes, taste_tags
 from ecf_core.model.cluster_search import match_clusters
 from ecf_core.model.kept import kept
 from ecf_core.model.model import Model
@@ -77,12 +77,12 @@ def _cluster_table(model: Model) -> pd.DataFrame:
 def _taste_table(model: Model) -> pd.DataFrame:
     data, clusters = model.data, broad_taste_of(model)
     tastes = clusters["broad_taste"].to_numpy()
-    pooled = pooled_members(model.forest.members, tastes, model.atlas["audience"].to_numpy())
+    likes = taste_likes(data, model.forest, tastes)
     labels = [
         {tag: share for tag, share in label.items() if share >= TRUE_SHARE}
-        for label in taste_tags(data, pooled)
+        for label in taste_tags(data, likes)
     ]
-    examples, likes = best_examples(data, pooled), data.popularity @ like_parts(model)
+    examples = taste_examples(data, likes)
     table = pd.DataFrame(
         {
             "broad_taste": np.arange(len(labels)),
@@ -90,7 +90,7 @@ def _taste_table(model: Model) -> pd.DataFrame:
             "tags": [list(label) for label in labels],
             "shares": [list(label.values()) for label in labels],
             "niches": np.bincount(tastes, model.forest.sizes > 0).astype(int),
-            "share_of_likes": np.bincount(tastes, likes) / max(likes.sum(), 1e-30),
+            "share_of_likes": likes.sum(axis=1) / max(likes.sum(), 1e-30),
             "best_known": [model.titles[items[:BEST_KNOWN]].tolist() for items in examples],
             "best_known_items": [model.item_ids[items[:BEST_KNOWN]].tolist() for items in examples],
         },

@@ -28,7 +28,7 @@ def example_users(model: Model, count: int = 4) -> dict[str, str]:
     likes, weights = model.data.likes[users], model.forest.user_weights(model.data.histories[users])
     examples = {}
     for taste in _varied_tastes(model)[:count]:
-        in_history = likes @ (like_parts(model) @ taste.clusters) / (np.diff(likes.indptr) + 5)
+        in_history = likes @ (like_parts(model.forest) @ taste.clusters) / (np.diff(likes.indptr) + 5)
         in_profile = weights @ taste.clusters / weights.sum(1).clip(1e-30)
         examples[taste.name] = model.data.users[users[(in_profile * in_history).argmax()]]
     return examples

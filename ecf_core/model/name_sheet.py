@@ -1,12 +1,12 @@
 """Cluster names as a table that an editor can work on in a spreadsheet."""
 
-import re
 
 import pandas as pd
 
 from ecf_core.errors import EcfError
 from ecf_core.model.browse import overview
 from ecf_core.model.model import Model
+from ecf_core.spreadsheet import unguarded
 
 
 def name_sheet(model: Model) -> pd.DataFrame:
@@ -25,7 +25,7 @@ def edited_names(model: Model, sheet: pd.DataFrame) -> dict[int, str]:
     if not {"cluster", "name"} <= set(sheet):
         raise EcfError("A file of names needs the columns 'cluster' and 'name'. Export one, and edit that.")
     sheet = sheet.reindex(columns=["cluster", "name", "automatic_name"], fill_value="")
-    sheet = sheet.map(lambda cell: " ".join(re.sub(r"^'(?=\s*[=+@-])", "", cell).split()))
+    sheet = sheet.map(lambda cell: " ".join(unguarded(cell).split()))
     names: dict[int, str] = {}
     for text, name, exported in sheet.itertuples(index=False):
         if name == exported != "" or not (text or name):

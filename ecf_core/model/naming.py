@@ -10,14 +10,17 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ecf_core.data.dataset import Dataset
+from ecf_core.data.derived_tags import TITLE
+from ecf_core.model.kept import kept
 
 LONGEST_TITLE, LONGEST_PHRASE = 40, 34
 NAMED_FROM = 0.4  # of the members' weight; a weaker tag in a name would mislead
 EXAMPLES, BEST_KNOWN = 8, 6
 _BRACKETED_END = re.compile(r"(?<=\S)(\s+(\([^()]*\)|\[[^][]*\]))+$")
 _ARTICLE_LAST = re.compile(r"^([^:]+), (The|A|An|L[ae]s?|Il|El|Das|Der)(?=$|:)")
-_PERIOD = re.compile(r"\d{3}0s")
-_JOINT = re.compile(r"(?:^|, )like | & | and |(?<=^\d{3}0s) | \(\d+\)$| #\d+$")
+_PERIOD = re.compile(r"\d{3}0s|(\d{4}-)?\d{4}|\d\dth century")
+_WORD_START = re.compile(r"^\w|(?<=[ -])(?!(?:of|the|and|in|a|to|on|with|for)\b)\w")
+_JOINT = re.compile(r"(?:^|, )like | & | and |(?<=\d) |(?<=0s) |(?<= century) | \(\d+\)$| #\d+$")
 
 
 def short_title(title: str) -> str:
@@ -31,20 +34,41 @@ def short_title(title: str) -> str:
     return _clipped(title, LONGEST_TITLE)
 
 
-def phrase(tags: dict[str, float]) -> str:
-    """The first two of these tags, which come with their shares: "1960s Action", "Crime & Thriller"."""
-    periods = [tag for tag in tags if _PERIOD.fullmatch(tag)]
-    usable = [tag for tag in tags if tag not in periods[1:]]
-    if not usable:
-        return ""
-    first = usable[0]
-    for second in usable[1:]:
-        if len(first) + len(second) + 3 > LONGEST_PHRASE or not _words(first).isdisjoint(_words(second)):
-            continue
-        if periods and periods[0] in (first, second):
-            return f"{periods[0]} {second if first == periods[0] else first}"
-        return f"{_capitalised(first)} & {_capitalised(second)}"
+def phrase(tags: Iterable[str]) -> str:
+    """The first two of these tags that go together: "1960s Action", "Crime & Thriller"."""
+    first, *others = [*tags, ""]
+    for second in others[:-1]:
+        fits = len(first) + len(second) + 3 <= LONGEST_PHRASE and _words(first).isdisjoint(_words(second))
+        if fits and not (is_period(first) and is_period(second)):
+            if is_period(first) or is_period(second):
+                return " ".join(map(_capitalised, sorted([first, second], key=is_period, reverse=True)))
+            return f"{_capitalised(first)} & {_capitalised(second)}"
     return _capitalised(_clipped(first, LONGEST_PHRASE))
+
+
+def is_period(tag: str) -> bool:
+    return bool(_PERIOD.fullmatch(tag))
+
+
+def naming_tags(data: Dataset, tags: dict[str, float], least: float = NAMED_FROM) -> list[str]:
+    """Of tags with their shares, those to make a name of, best first.
+
+    The user's own say most. A title phrase partly repeats the example, so one serves only in their place.
+    """
+    own, from_titles = _tag_kinds(data)
+    strong = [tag for tag, share in tags.items() if share >= least]
+    if not own.isdisjoint(strong):
+        return [tag for tag in strong if tag in own or is_period(tag)]
+    return [tag for tag in strong if tag in from_titles][:1] or [tag for tag in strong if is_period(tag)]
+
+
+@kept
+def _tag_kinds(data: Dataset) -> tuple[frozenset[str], frozenset[str]]:
+    """The user's own tags, and the phrases of titles."""
+    tags = data.label_tags
+    kinds = data.tags, tags.names[tags.sources == TITLE]
+    own, from_titles = (frozenset(tag for tag in names if not is_period(tag)) for names in kinds)
+    return own, from_titles
 
 
 def best_examples(data: Dataset, members: csr_array) -> list[list[int]]:
@@ -56,11 +80,10 @@ def best_examples(data: Dataset, members: csr_array) -> list[list[int]]:
 
 
 def possible_names(
-    data: Dataset, tags: dict[str, float], examples: list[int], short_titles: Mapping[int, str]
+    data: Dataset, tags: list[str], examples: list[int], short_titles: Mapping[int, str]
 ) -> Iterator[str]:
-    """Best first: the strong tags, and as an example a member that has them."""
-    strong = {tag: share for tag, share in tags.items() if share >= NAMED_FROM}
-    start = phrase(strong or dict(list(tags.items())[:1]))
+    """Best first: a phrase of the tags, and as an example a member that has them."""
+    start = phrase(tags)
     named, held = [tag for tag in tags if _words(tag) <= _words(start)], data.label_tags.lists
     lacking = {item: sum(tag not in held[item] for tag in named) for item in examples}
     fitting = [item for item in examples if lacking[item] < len(named)] or examples
@@ -105,7 +128,7 @@ def _words(text: str) -> frozenset[str]:
 
 
 def _capitalised(tag: str) -> str:
-    return tag[:1].upper() + tag[1:] if tag.islower() else tag
+    return _WORD_START.sub(lambda letter: letter[0].upper(), tag) if tag.islower() else tag
 
 
 def _clipped(text: str, longest: int) -> str:

@@ -11,7 +11,7 @@ from scipy.sparse import csr_array
 from ecf_core.arrays import best_positive
 from ecf_core.data.dataset import Dataset
 from ecf_core.errors import EcfError
-from ecf_core.model.broad_tastes import broad_taste_of, like_parts
+from ecf_core.model.broad_tastes import broad_taste_of, like_parts, taste_parts
 from ecf_core.model.browse import broad_tastes
 from ecf_core.model.kept import kept
 from ecf_core.model.model import Model
@@ -80,7 +80,7 @@ def surest(model: Model, direction: str, broad: bool) -> pd.DataFrame:
 def shares_over_time(model: Model, numbers: list[int] | None = None, broad: bool = False) -> pd.DataFrame:
     """A row for each of these clusters or broad tastes and each period that has likes."""
     time, (table, parts) = timeline(model), _subjects(model, broad, numbers)
-    totals = time.likes @ like_parts(model).sum(axis=1)
+    totals = time.likes @ like_parts(model.forest).sum(axis=1)
     periods = np.flatnonzero(totals)
     likes = (time.likes[periods] @ parts).toarray().T
     return (
@@ -98,7 +98,7 @@ def items_behind(model: Model, number: int, broad: bool = False, k: int = 10) ->
     """The members that moved a share most, the way that it went, with their likes in both windows."""
     time, parts = timeline(model), _subjects(model, broad, [number]).parts.sum(axis=1)
     earlier, recent = time.earlier.sum(axis=0), time.recent.sum(axis=0)
-    counted = like_parts(model).sum(axis=1)
+    counted = like_parts(model.forest).sum(axis=1)
     change = parts * (recent / max(recent @ counted, 1e-30) - earlier / max(earlier @ counted, 1e-30))
     items = best_positive(change * (1 if change.sum() >= 0 else -1), k)
     return model.item_table(
@@ -119,7 +119,7 @@ def _subjects(model: Model, broad: bool, numbers: list[int] | None = None) -> _S
         table, parts = broad_tastes(model)[["broad_taste", "name"]], _taste_parts(model)
     else:
         live = np.flatnonzero(model.forest.sizes > 0)
-        table, parts = pd.DataFrame({"cluster": live, "name": model.names[live]}), like_parts(model)
+        table, parts = pd.DataFrame({"cluster": live, "name": model.names[live]}), like_parts(model.forest)
     if numbers is not None:
         table = table.set_axis(table.iloc[:, 0]).loc[[n for n in numbers if n in table.iloc[:, 0].to_numpy()]]
     return _Subjects(table, parts[:, table.iloc[:, 0].to_numpy()])
@@ -127,8 +127,7 @@ def _subjects(model: Model, broad: bool, numbers: list[int] | None = None) -> _S
 
 @kept
 def _taste_parts(model: Model) -> csr_array:
-    tastes = broad_taste_of(model)["broad_taste"].to_numpy()
-    return like_parts(model) @ csr_array((np.ones(len(tastes)), (np.arange(len(tastes)), tastes)))
+    return taste_parts(model.forest, broad_taste_of(model)["broad_taste"].to_numpy())
 
 
 @kept

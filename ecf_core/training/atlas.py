@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from ecf_core.arrays import best_first, in_batches, row_entries, row_values, unit_rows
 from ecf_core.data.dataset import Dataset
-from ecf_core.model.broad_tastes import broad_taste_of, find_tastes, name_tastes, pooled_members
+from ecf_core.model.broad_tastes import broad_taste_of, find_tastes, name_tastes, taste_likes
 from ecf_core.model.cluster_vectors import cluster_vectors
 from ecf_core.model.forest import Forest
 from ecf_core.model.model import Model
@@ -18,6 +18,7 @@ from ecf_core.model.naming import (
     DistinctNames,
     best_examples,
     name_parts,
+    naming_tags,
     possible_names,
     short_title,
 )
@@ -47,7 +48,7 @@ def chart_clusters(data: Dataset, forest: Forest, earlier: Model | None = None) 
         gone, old_tastes = _gone_words(earlier, data), broad_taste_of(earlier).groupby("broad_taste")
         kept_names = _still_right(earlier.atlas["name"][old], gone)
         kept_broad_names = _still_right(old_tastes["broad_name"].first(), gone)
-    broad_names = name_tastes(data, pooled_members(forest.members, tastes, audience), kept_broad_names)
+    broad_names = name_tastes(data, taste_likes(data, forest, tastes), kept_broad_names)
     return pd.DataFrame(
         {
             "cluster": np.arange(forest.n_clusters),
@@ -89,7 +90,7 @@ def _names(
     short_titles = {item: short_title(titles[item]) for item in set(chain.from_iterable(examples))}
     for cluster, label in zip(order.tolist(), label_shares(data, forest, order), strict=True):
         if cluster not in names:
-            tags = {tag: share for tag, share, true in label if true}
+            tags = naming_tags(data, {tag: share for tag, share, true in label if true})
             options = possible_names(data, tags, examples[cluster], short_titles)
             names[cluster] = distinct.first_free(options, cluster)
     return [names[cluster] for cluster in range(len(order))]

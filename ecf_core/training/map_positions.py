@@ -37,12 +37,14 @@ def _island_centres(centres: NDArray[np.floating], radii: NDArray[np.floating]) 
     np.fill_diagonal(pull, 0)
     pull /= pull.sum(1).max() + 1e-12
     places = _evenly_spread(_principal_plane(centres)) * np.linalg.norm(radii)
+    room = 1.03 * np.linalg.norm(radii) - radii  # a square, which fills the page better than a disc
     for done in np.linspace(0, 1, STEPS):
         ways = places - places[:, None]
         # Islands start small, so that they can pass each other.
         overlap = (min(0.3 + done, 1) * (radii + radii[:, None]) - np.abs(ways)).clip(0)
-        attraction = (pull * ways).sum(1) - 0.15 * places
+        attraction = (pull * ways).sum(1) - 0.05 * places
         places += 0.3 * (1 - done) * attraction - 0.4 * (overlap * np.sign(ways)).sum(1)
+        places = places.real.clip(-room, room) + 1j * places.imag.clip(-room, room)
     return places
 
 

@@ -5,7 +5,7 @@ from ecf_core.model.browse import tag_shares
 
 
 def dots(figure):
-    return next(trace for trace in figure.data if trace.uid == "dots")
+    return next(trace for trace in figure.data if trace.name == "dots")
 
 
 def test_the_map_names_every_broad_taste_and_sizes_every_cluster_by_audience(run):

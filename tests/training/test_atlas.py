@@ -58,8 +58,8 @@ def test_short_titles(title, short):
 
 
 def test_a_phrase_puts_the_period_first_and_repeats_no_word():
-    assert phrase({"Action": 1, "1960s": 0.5, "1970s": 0.5}) == "1960s Action"
-    assert phrase({"classic rock": 1, "hard rock": 1, "blues": 1}) == "Classic rock & Blues"
+    assert phrase(["1960s", "1970s", "Action"]) == "1960s Action"
+    assert phrase(["classic rock", "hard rock", "blues"]) == "Classic Rock & Blues"
 
 
 def test_names_are_distinct_and_a_cluster_without_tags_is_named_by_its_members():

@@ -66,7 +66,7 @@ def show_found() -> None:
     if (found := overview(run.model, search)).empty:
         st.info("No cluster matches. Try a tag, or a word of a title.")
         return
-    show_map(search_map(run.model, found), "The lit dots match. Click one to open it.")
+    show_map(search_map(run.model, found), "The lit dots match, the larger the better. Click one to open it.")
     show_list(found)
 
 
