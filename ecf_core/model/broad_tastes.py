@@ -17,6 +17,7 @@ from ecf_core.model.model import Model
 from ecf_core.model.naming import (
     DistinctNames,
     best_examples,
+    is_period,
     naming_tags,
     phrase,
     possible_names,
@@ -26,7 +27,7 @@ from ecf_core.model.telling_tags import telling_tags
 
 MOST_TASTES, NICHES_EACH, ITERATIONS = 30, 4, 20
 LEAST_SHARE = 0.1  # a broad taste is a mixture, so its tags are weaker than a cluster's
-MIXTURE_FROM = 0.25
+STRONG_FROM, MIXTURE_FROM = 0.3, 0.25
 MAP_WEIGHT = 0.6
 
 
@@ -100,12 +101,12 @@ def name_tastes(data: Dataset, likes: csr_array, kept_names: dict[int, str]) -> 
 
 def _possible_names(data: Dataset, tags: dict[str, float], examples: list[int]) -> Iterator[str]:
     """Tags alone if they can do it, as these names are written on the map."""
-    strong = naming_tags(data, tags)
+    strong = naming_tags(data, tags, STRONG_FROM)
     yield from map(phrase, list(combinations(strong, 2))[:2] or combinations(strong, 1))
     # A mixture may still be told by its two commonest kinds of item, as in "1940s & 1950s".
     kinds = [tag for tag in tags if naming_tags(data, {tag: 1})][:2]
     if not strong and sum(tags[tag] for tag in kinds) >= MIXTURE_FROM:
-        yield " & ".join(sorted(phrase([tag]) for tag in kinds))
+        yield " & ".join(phrase([tag]) for tag in (sorted(kinds) if all(map(is_period, kinds)) else kinds))
     titles = {item: short_title(data.titles[item]) for item in examples}
     yield from (f"Like {titles[item]}" for item in examples[:1] if not strong)
     yield from possible_names(data, strong, examples, titles)

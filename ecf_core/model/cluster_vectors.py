@@ -16,7 +16,7 @@ def cluster_vectors(data: Dataset, members: csr_array) -> NDArray[np.float32]:
     """Unit rows, which are close if the same people like the members, and if the members have like tags."""
     likes = data.likes[:: data.likes.nnz // MOST_LIKES + 1]
     fans = unit_rows(unit_rows(likes).T.tocsr())
-    tags = data.label_tags.items
+    tags = data.item_tags if len(data.tags) else data.label_tags.items
     rarity = np.log(len(data.items) / np.maximum(tags.sum(axis=0), 1))
     parts = [
         weight * _directions(members, features)

@@ -1,6 +1,5 @@
 """Cluster names as a table that an editor can work on in a spreadsheet."""
 
-
 import pandas as pd
 
 from ecf_core.errors import EcfError

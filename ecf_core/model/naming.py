@@ -1,7 +1,6 @@
 """Short names that tell clusters apart, such as "1960s Action, like Goldfinger"."""
 
 import re
-import string
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from itertools import chain, combinations, count, pairwise
@@ -13,7 +12,7 @@ from ecf_core.data.dataset import Dataset
 from ecf_core.data.derived_tags import TITLE
 from ecf_core.model.kept import kept
 
-LONGEST_TITLE, LONGEST_PHRASE = 40, 34
+LONGEST_TITLE, LONGEST_PAIR, LONGEST_PHRASE = 40, 60, 34
 NAMED_FROM = 0.4  # of the members' weight; a weaker tag in a name would mislead
 EXAMPLES, BEST_KNOWN = 8, 6
 _BRACKETED_END = re.compile(r"(?<=\S)(\s+(\([^()]*\)|\[[^][]*\]))+$")
@@ -28,7 +27,7 @@ def short_title(title: str) -> str:
     title = " ".join(title[: 10 * LONGEST_TITLE].split())
     title = _ARTICLE_LAST.sub(r"\2 \1", _BRACKETED_END.sub("", title))
     if title.isupper() and len(re.findall(r"[^\W\d]{3,}", title)) > 1 and " " in title:
-        title = string.capwords(title)
+        title = _capitalised(title.lower())
     if len(title) > LONGEST_TITLE and len(main := re.split(r": | - ", title)[0]) > 3:
         title = main
     return _clipped(title, LONGEST_TITLE)
@@ -94,7 +93,7 @@ def possible_names(
         yield from (f"{start}, like {pair}" for pair in pairs if len(pair) <= LONGEST_TITLE)
         yield start
     else:
-        yield from (f"Like {pair}" for pair in pairs if len(pair) <= LONGEST_TITLE + LONGEST_PHRASE)
+        yield from (f"Like {pair}" for pair in pairs if len(pair) <= LONGEST_PAIR)
     yield from (f"Like {title}" for title in titles)
 
 

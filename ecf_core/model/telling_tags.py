@@ -47,10 +47,16 @@ class _Repeats:
     def left_out_of(self, ranked: list[tuple[int, float]]) -> dict[int, float]:
         label: dict[int, float] = {}
         for tag, share in ranked:
-            if not any(self._same(tag, share, *chosen) for chosen in label.items()):
-                label[tag] = share
+            same = [other for other in label if self._same(tag, share, other, label[other])]
+            if not same:
                 if len(label) == MOST_TAGS:
                     break
+                label[tag] = share
+            elif all(
+                self._words[other] < self._words[tag] and share >= SAME_ITEMS * label[other] for other in same
+            ):
+                # The longer phrase says more, so "jumbo bag" takes the place of "jumbo".
+                label = dict((tag, share) if other in same else (other, its) for other, its in label.items())
         return label
 
     def _same(self, tag: int, share: float, other: int, other_share: float) -> bool:
