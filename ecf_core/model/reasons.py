@@ -1,6 +1,6 @@
 """What to say of a score: one of its paths, the likes behind that path, and the tags that they share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -29,10 +29,12 @@ class Citation(NamedTuple):
 
 class Reason(NamedTuple):
     kind: Kind
+    trend: float
     cluster: int | None = None
-    likes: tuple[int, ...] = ()
-    tags: tuple[str, ...] = ()  # true of the cluster, the item and each of `likes`
-    like_count: int = 0  # the likes that vote for the cluster, or for a repeat the times that it was had
+    like_count: int = 0  # the likes that vote for the cluster
+    likes: Sequence[int] = ()
+    tags: Sequence[str] = ()  # true of the cluster, the item and each of `likes`
+    times: int = 0  # that a repeat was had
 
 
 def cite(
@@ -83,24 +85,29 @@ def _citations(query: Query, items: NDArray[np.integer]) -> list[Citation | None
 
 def _reason(query: Query, item: int, citation: Citation | None) -> Reason:
     model = query.model
+    trend = model.forest.trend.item(item)
     if (place := query.repeat_place(item)) is not None:
-        return Reason("repeat", like_count=int(query.times_had[0][place]))
+        return Reason("repeat", trend, like_count=1, times=int(query.times_had[0][place]))
     if citation is None:
-        return Reason(_renown(model, item) or "filler")
-    tag_lists, title = model.data.label_tags.lists, model.titles[item]
-    tags = [tag for tag in model.true_labels[citation.cluster] if tag in tag_lists[item]]
+        return Reason(_renown(model, item, trend) or "filler", trend)
+    cluster, likes, like_count = citation
+    tags_of, titles = model.data.label_tags.lists, model.titles
+    tags = [tag for tag in model.true_labels[cluster] if tag in tags_of[item]]
     # Another edition under the same title would read as the item being its own reason.
-    if likes := [like for like in citation.likes if model.titles[like] != title]:
-        first = next((like for like in likes if any(tag in tag_lists[like] for tag in tags)), likes[0])
-        tags = [tag for tag in tags if tag in tag_lists[first]][:NAMED_TAGS]
-        alike = [like for like in likes if all(tag in tag_lists[like] for tag in tags)]
-        return Reason("taste", citation.cluster, tuple(alike[:NAMED_LIKES]), tuple(tags), citation.like_count)
-    kind = _renown(model, item) or "nearby"
-    return Reason(kind, citation.cluster, (), tuple(tags[:NAMED_TAGS]), citation.like_count)
+    likes = [like for like in likes if titles[like] != titles[item]]
+    if not likes:
+        return Reason(
+            _renown(model, item, trend) or "nearby", trend, cluster, like_count, (), tags[:NAMED_TAGS]
+        )
+    for like in likes:
+        if shared := [tag for tag in tags if tag in tags_of[like]][:NAMED_TAGS]:
+            likes = [other for other in likes if set(shared).issubset(tags_of[other])]
+            break
+    return Reason("taste", trend, cluster, like_count, likes[:NAMED_LIKES], shared)
 
 
-def _renown(model: Model, item: int) -> Kind | None:
+def _renown(model: Model, item: int, trend: float) -> Kind | None:
     """What is true of the item for everyone, if it is worth saying."""
-    if model.forest.trend[item] >= RISING_FROM:
+    if trend >= RISING_FROM:
         return "rising"
     return "popular" if model.data.popularity[item] >= model.widely_liked_from else None

@@ -17,19 +17,20 @@ from ecf_core.model.rules import CapCounter, Rules
 from ecf_core.model.sentences import Wording
 
 FIRST_CANDIDATES = 32
-COLUMNS = {"rank": "int64", "item": "str", "title": "str", "score": "float64"}
+TEXT = pd.Index([""]).dtype  # whichever this version of pandas uses
+COLUMNS: dict[str, Any] = {"rank": np.int64, "item": TEXT, "title": TEXT, "score": float}
 REASON_COLUMNS = {
-    "reason": "str",
-    "kind": "str",
-    "cluster": "Int64",
-    "cluster_name": "object",
-    "cluster_tags": "object",
-    "shared_tags": "object",
-    "likes": "object",
-    "like_titles": "object",
-    "like_count": "int64",
-    "trend": "float64",
-    "boost": "float64",
+    "reason": TEXT,
+    "kind": TEXT,
+    "cluster": pd.Int64Dtype(),
+    "cluster_name": object,
+    "cluster_tags": object,
+    "shared_tags": object,
+    "likes": object,
+    "like_titles": object,
+    "like_count": np.int64,
+    "trend": float,
+    "boost": float,
 }
 
 
@@ -97,7 +98,7 @@ def _rows(query: Query, k: int, wording: Wording | None) -> list[tuple[Any, ...]
             [ids[like] for like in reason.likes],
             [titles[like] for like in reason.likes],
             reason.like_count,
-            float(model.forest.trend[item]),
+            reason.trend,
             1.0 if boosts is None else float(boosts[item]),
         )
         for row, item, reason in zip(rows, items.tolist(), reasons(query, items), strict=True)
@@ -114,11 +115,16 @@ def lists_table(
     heading: str, queries: Iterable[tuple[str | None, Query]], k: int, wording: Wording | None
 ) -> pd.DataFrame:
     """Each query's list. The first column, `heading`, says whose it is."""
-    kinds = COLUMNS | (REASON_COLUMNS if wording else {})
     rows = [(owner, *row) for owner, query in queries for row in _rows(query, k, wording)]
-    owners, *columns = zip(*rows, strict=True) if rows else [()] * (1 + len(kinds))
-    typed = {name: pd.Series(values, dtype=kinds[name]) for name, values in zip(kinds, columns, strict=True)}
-    return pd.DataFrame({heading: pd.Series(owners), **typed}, copy=False)
+    owner_kind = object if rows and rows[0][0] is None else TEXT
+    kinds = {heading: owner_kind} | COLUMNS | (REASON_COLUMNS if wording else {})
+    columns = zip(*rows, strict=True) if rows else [()] * len(kinds)
+    return pd.DataFrame(dict(zip(kinds, map(_column, columns, kinds.values()), strict=True)), copy=False)
+
+
+def _column(values: tuple[Any, ...], kind: Any) -> Any:
+    """Typed even when it is empty, or when all its values are missing."""
+    return np.fromiter(values, kind, len(values)) if isinstance(kind, type) else pd.array(values, kind)
 
 
 def everyones_lists(rules: Rules, k: int, wording: Wording | None) -> pd.DataFrame:

@@ -9,6 +9,7 @@ from ecf_core.model.model import Model
 from ecf_core.model.reasons import NAMED_LIKES, RISING_FROM, Reason
 
 Template = str | Mapping[str, str] | None  # a lone text is for the kind "taste"
+Field = Callable[[Model, int, Reason], str]
 NAMED_ITEMS = NAMED_LIKES
 LONGEST_TEMPLATE = 1000
 TEMPLATES = {
@@ -20,7 +21,7 @@ TEMPLATES = {
     "popular": "Widely liked, by {fans}[, and {basis}].",
     "filler": "Listed by popularity alone, as it shares no taste with the history.",
 }
-_FIELDS: dict[str, Callable[[Model, int, Reason], str]] = {
+_FIELDS: dict[str, Field] = {
     "title": lambda model, item, _: model.titles[item],
     "likes": lambda model, _, reason: quoted_titles(model, reason.likes),
     "like": lambda model, _, reason: quoted_titles(model, reason.likes[:1]),
@@ -29,18 +30,14 @@ _FIELDS: dict[str, Callable[[Model, int, Reason], str]] = {
     "others": lambda _, __, reason: counted(reason.like_count - len(reason.likes), "more like"),
     "cluster": lambda model, _, reason: "" if reason.cluster is None else model.name_of(reason.cluster),
     "given_name": lambda model, _, reason: model.given_names.get(reason.cluster, ""),  # type: ignore[arg-type]
-    "times": lambda _, __, reason: (
-        f"{reason.like_count:,}" * (reason.kind == "repeat" and reason.like_count > 1)
-    ),
+    "times": lambda _, __, reason: f"{reason.times:,}" if reason.times > 1 else "",
     "fans": lambda model, item, _: counted(model.data.popularity[item], "user"),
-    "trend": lambda model, item, _: (
-        f"{trend:.1f}" if (trend := model.forest.trend[item]) >= RISING_FROM else ""
-    ),
-    "basis": lambda _, __, reason: "listed by popularity alone" * (reason.cluster is None),
+    "trend": lambda _, __, reason: f"{reason.trend:.1f}" if reason.trend >= RISING_FROM else "",
+    "basis": lambda _, __, reason: "listed by popularity alone" if reason.cluster is None else "",
 }
 _FIELD = re.compile(r"\{([^{}]*)\}")
 _OPTIONAL = re.compile(r"\[([^][]*)\]")
-_Section = tuple[bool, list[str]]  # whether it may be left out; and text, field, text, ..., text
+_Section = tuple[bool, str, list[Field]]  # whether it may be left out, its text with %s, and what fills those
 
 
 class Wording:
@@ -56,13 +53,12 @@ class Wording:
         self._sections = {kind: _parsed(text) for kind, text in {**TEMPLATES, **given}.items()}
 
     def sentence(self, model: Model, item: int, reason: Reason) -> str:
-        words: list[str] = []
-        for optional, pieces in self._sections[reason.kind]:
-            filled = pieces.copy()
-            filled[1::2] = values = [_FIELDS[name](model, item, reason) for name in pieces[1::2]]
-            if not optional or all(values):
-                words += filled
-        return "".join(words)
+        words = ""
+        for optional, text, fields in self._sections[reason.kind]:
+            values = tuple([field(model, item, reason) for field in fields])
+            if not (optional and "" in values):
+                words += text % values
+        return words
 
 
 @lru_cache(256)
@@ -74,8 +70,10 @@ def _parsed(template: str) -> list[_Section]:
         pieces, bracketed = _FIELD.split(text), place % 2 == 1
         if strange := [name for name in pieces[1::2] if name not in _FIELDS]:
             raise EcfError(f"A template has no field {{{strange[0]}}}. It may use {', '.join(_FIELDS)}.")
-        if text:
-            sections.append((bracketed, [f"[{text}]"] if bracketed and len(pieces) == 1 else pieces))
+        words = "%s".join(piece.replace("%", "%%") for piece in pieces[::2])
+        fields = [_FIELDS[name] for name in pieces[1::2]]
+        if words:
+            sections.append((bracketed, f"[{words}]" if bracketed and not fields else words, fields))
     return sections
 
 
