@@ -41,4 +41,4 @@ def nearest(cosines: csr_array, items: NDArray[np.integer], count: int) -> csr_a
     cosines.data[cosines.indices == items.repeat(np.diff(cosines.indptr))] = 0
     near = heaviest(cosines, count)
     near.eliminate_zeros()
-    return near
+    return near.sorted_indices()
