@@ -17,6 +17,7 @@ from ecf_core.progress import OnProgress, Progress, silent
 from ecf_core.run import Run
 from ecf_core.settings import Settings
 from ecf_core.store.manifest import Manifest
+from ecf_core.tags.decisions import TagDecisions
 from ecf_core.training.atlas import chart_clusters
 
 
@@ -113,7 +114,7 @@ def train(data: Dataset, settings: Settings | None = None, on_progress: OnProgre
     """Measure the recipe on likes that it has not seen, and then fit it on all of them."""
     if not (isinstance(data, Dataset) and isinstance(settings, Settings | None)):
         raise EcfError("Call train(ecf.read_dataset(interactions, items), ecf.Settings(...)).")
-    training = Training(data, settings or Settings(), on_progress)
+    training = Training(TagDecisions(data).for_training(), settings or Settings(), on_progress)
     training.fit_trial()
     return training.finish(training.fit())
 

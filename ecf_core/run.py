@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
@@ -54,7 +54,9 @@ class Run(Recommender):
                 self.model.given_names = read_names(own)
         suggestions = self.ready_suggestions()
         data = self.tag_decisions.saved_with(folder)  # first, so that no run is ever without them
-        contents = RunContents(self.model, self.manifest, self.held_out, self.user_metrics)
+        contents = RunContents(
+            replace(self.model, data=data), self.manifest, self.held_out, self.user_metrics
+        )
         self.manifest, self.folder = write_run(contents, folder, overwrite, self.folder), folder
         self.model.data = data
         with self._own_folder() as own:

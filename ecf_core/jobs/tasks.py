@@ -10,6 +10,7 @@ from ecf_core.jobs.training import Train
 from ecf_core.progress import OnProgress
 from ecf_core.run import load
 from ecf_core.store.artifacts import find_run
+from ecf_core.store.atomic import check_writable
 
 Source = DataSource
 
@@ -23,7 +24,9 @@ class SuggestTags(BaseModel, frozen=True):
         return "Finding missing tags"
 
     def perform(self, on_progress: OnProgress) -> str:
-        load(find_run(self.run)).suggest_tags(on_progress)
+        run = load(folder := find_run(self.run))
+        check_writable(folder)  # or the page would never get them
+        run.suggest_tags(on_progress)
         return "The suggestions are on the Missing tags page."
 
 

@@ -18,6 +18,7 @@ from ecf_core.store.atomic import check_writable, disk_advice, writer_lock
 from ecf_core.store.cluster_names import read_names
 from ecf_core.store.folder import check_destination
 from ecf_core.store.manifest import Parent, read_manifest
+from ecf_core.tags.catalogue import continuing, saved_catalogue
 from ecf_core.tags.decisions import TagDecisions
 from ecf_core.training.torchrun import data_for_ranks, is_leader
 
@@ -89,4 +90,6 @@ class Train(_NewRun, frozen=True):
 
     def _read(self) -> Dataset:
         data = self.source.read()
-        return TagDecisions(data).applied() if self.accepted_tags else data
+        if self.name is not None and self.overwrite:
+            data = continuing(data, saved_catalogue(run_folder(self.name)))
+        return TagDecisions(data).for_training(self.accepted_tags)

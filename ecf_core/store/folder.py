@@ -38,7 +38,11 @@ def write_run(run: RunContents, folder: Path, overwrite: bool, came_from: Path |
         write_model(run.model, draft)
         for table in _TABLES:
             getattr(run, table).to_parquet(draft / f"{table}.parquet")
-        saved = {"checksums": _checksums(sorted(draft.iterdir())), "format_version": FORMAT_VERSION}
+        saved = {
+            "checksums": _checksums(sorted(draft.iterdir())),
+            "format_version": FORMAT_VERSION,
+            "catalogue": run.model.data.catalogue,
+        }
         with settled(folder.parent):  # so that a name given at this moment is not lost
             names, unplaced = _names_after_replacing(folder, run, came_from)
             if names:
@@ -85,7 +89,9 @@ def _read(folder: Path) -> RunContents:
     for name, checksum in manifest.checksums.items():
         if found.get(name) != checksum:
             raise damaged(folder, f"{name} is missing or changed")
-    data = replace(read_data(folder, manifest.dataset), decisions_folder=folder.parent)
+    data = replace(
+        read_data(folder, manifest.dataset), catalogue=manifest.catalogue, decisions_folder=folder.parent
+    )
     forest, atlas = read_model(folder, data)
     model = Model(
         data=data,

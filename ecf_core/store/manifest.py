@@ -34,6 +34,7 @@ class Manifest(_Versioned, frozen=True):
     created: datetime
     parent: Parent | None = None
     dataset: str
+    catalogue: str | None = None  # whose tag decisions apply; filled in on saving
     fingerprint: str
     counts: dict[str, int]  # users, items, likes, tags, clusters, tested_users
     settings: Settings  # as they were asked for

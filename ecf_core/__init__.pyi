@@ -1,0 +1,13 @@
+from .data.dataset import Dataset as Dataset
+from .data.named import load_dataset as load_dataset
+from .data.reading.read import read_dataset as read_dataset
+from .errors import EcfError as EcfError
+from .experiments.library import compare as compare
+from .experiments.library import sweep as sweep
+from .fitting import train as train
+from .model.explain import Explanation as Explanation
+from .model.steering import Steering as Steering
+from .progress import Progress as Progress
+from .run import Run as Run
+from .run import load as load
+from .settings import Settings as Settings
