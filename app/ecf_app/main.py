@@ -4,21 +4,23 @@ from pathlib import Path
 
 import streamlit as st
 
-from ecf_app import escape, url
+from ecf_app import url
 from ecf_app.session import NoRunError
-from ecf_app.sidebar.job_status import show_job
-from ecf_app.sidebar.retrain import show_retrain
-from ecf_app.sidebar.run_picker import pick_run
+from ecf_app.sidebar.layout import show_sidebar
 from ecf_app.widgets.jobs import is_busy
 from ecf_app.widgets.links import link
+from ecf_app.widgets.text import on_page
 from ecf_app.widgets.welcome import has_demo, show_welcome
+from ecf_core import figures
 from ecf_core.errors import EcfError, one_line
+from ecf_core.store.artifacts import saved_runs
 
 # A file of our own, because a named icon would be fetched from the internet.
 st.set_page_config(
     "ECF Explorer", str(Path(__file__).with_name("icon.svg")), layout="wide", initial_sidebar_state=270
 )
 st.html(Path(__file__).with_name("style.css"))
+st.html(Path(figures.__file__).with_name("browse.css"))
 with st.container(key="script"):
     script = Path(__file__).with_name("history.js").read_text("utf-8")
     st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
@@ -38,16 +40,15 @@ page = st.navigation(
     position="top",
 )
 url.begin_drawing(page.url_path)
+saved = saved_runs()
 with st.sidebar:
-    pick_run()
-    show_job()
-    show_retrain()
+    show_sidebar(saved)
 try:
     page.run()
 except NoRunError:
     if not (has_demo() or is_busy()):
         st.switch_page("app_pages/data.py")
-    show_welcome()
+    show_welcome(all_damaged=bool(saved.runs or saved.faults))
 except (EcfError, MemoryError) as error:
-    st.error(escape.markdown(one_line(error)))
+    st.error(on_page(one_line(error)))
     link("clusters", "Back to the clusters")

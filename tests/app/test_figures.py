@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ecf_app.figures.why_graph import explanation_network, why_graph
+from ecf_core.figures.why_graph import explanation_network, why_graph
 from ecf_core.model.explain import explain
 from ecf_core.model.query import make_query
 

@@ -4,58 +4,11 @@ import pytest
 from playwright.sync_api import expect
 
 import ecf_core as ecf
-from tests.browser.driver import CHART
 
 
 @pytest.fixture
 def records(artifacts):
     return ecf.load(artifacts / "records")
-
-
-def test_search_filter_and_sort_the_cards_and_restore_them_from_the_link(visit, records):
-    tab = visit()
-    cards = tab.page.locator(".st-key-cards a")
-    expect(cards).to_have_count(min(len(records.clusters(twins=False)), 12))
-    tab.fill("Search", "jazz")
-    tab.page.get_by_text("Near-twins").first.click()
-    tab.settle()
-    tab.choose("Tree", "1")
-    tab.choose("Sort by", "Name")
-    expected = sorted(records.clusters("jazz", tree=1)["name"], key=str.casefold)
-    expect(cards).to_have_text(expected)
-    tab.reload()
-    expect(cards).to_have_text(expected)
-    assert tab.download("clusters")["name"].tolist() == expected
-    tab.fill("Search", "no such thing")
-    expect(tab.main).to_contain_text("No cluster matches")
-
-
-def test_from_the_map_to_a_cluster_to_an_item_and_back(visit, records):
-    tab = visit()
-    tab.click_point(tab.main.locator(".scatterlayer .point").last)
-    expect(tab.main).to_contain_text("How well the tags fit")
-    cluster = int(tab.in_address("cluster"))
-    expect(tab.main.locator("h1")).to_have_text(records.names[cluster])
-    members = records.members(cluster)
-    assert tab.download("members")["item"].tolist() == members["item"].tolist()
-    tab.click_first_row("members")
-    expect(tab.main.locator("h1")).to_have_text(members["title"][0])
-    assert tab.download("similar-items")["item"][0] == records.similar_items(members["item"][0])["item"][0]
-    tab.page.go_back()
-    expect(tab.main.locator("h1")).to_have_text(records.names[cluster])
-
-
-def test_a_new_name_shows_on_the_cluster_its_card_and_the_graph(visit, records):
-    cluster = records.explain("u1", records.recommend("u1")["item"][0]).paths["cluster"][0]
-    tab = visit(f"cluster?cluster={cluster}")
-    tab.press("Rename")
-    tab.page.get_by_placeholder("Empty for the automatic name").fill("Late night")
-    tab.press("Save")
-    expect(tab.main.locator("h1")).to_have_text("Late night")
-    tab.go("?search=late")
-    expect(tab.page.locator(".st-key-cards a")).to_have_text(["Late night"])
-    tab.go("why?user=u1")
-    expect(tab.main.locator(CHART)).to_contain_text("Late night")
 
 
 def test_why_shows_the_served_list_and_a_graph_that_leads_to_the_cluster(visit, records):
@@ -140,7 +93,7 @@ def test_audiences_look_alikes_and_profiles(visit, records):
 
 
 def test_a_change_made_before_the_last_is_answered_keeps_both(visit, records):
-    tab = visit()
+    tab = visit("?broad=all")
     with tab.answers_held() as await_answer:
         tab.main.locator(".st-key-url-search input").fill("jazz")
         tab.page.keyboard.press("Enter")

@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import pytest
@@ -5,7 +6,7 @@ from playwright.sync_api import expect
 
 import ecf_core as ecf
 from ecf_core.jobs.runner import cancel_job, current_job
-from ecf_core.store.artifacts import shelf
+from ecf_core.store.artifacts import saved_runs
 from ecf_core.tags.decisions import TagDecisions
 from tests.browser.driver import CHART, serving
 from tests.made_up import planted_tables
@@ -22,25 +23,58 @@ def start_endless(tab):
     tab.fill("Trees", "40")
     tab.press("Advanced")
     tab.fill("Epochs", "1000")
-    tab.page.get_by_role("button", name="Train", exact=True).click()
+    train(tab)
     expect(job(tab)).to_contain_text(" left")
 
 
-def test_retrain_compare_and_open(visit, artifacts):
-    tab = visit()
+def train(tab):
+    tab.page.get_by_role("button", name="Train", exact=True).click()
+
+
+def test_retrain_compare_open_rename_and_delete(visit, artifacts):
+    ecf.load(artifacts / "records").rename_cluster(0, "Late night")
+    tab = visit("why?user=u12")
     tab.press("Retrain")
-    tab.fill("Trees", "0")
-    tab.page.get_by_role("button", name="Train", exact=True).click()
-    expect(tab.sidebar).to_contain_text("trees should be greater")
+    tab.press("Advanced")
+    tab.fill("Clusters per item (m)", "0")
     tab.fill("Trees", "2")
-    tab.page.get_by_role("button", name="Train", exact=True).click()
+    tab.fill("Dimensions", "12")
+    for recipe in ("paper", "joint"):
+        tab.choose("Recipe", recipe)
+    train(tab)
+    expect(tab.sidebar).to_contain_text("“Clusters per item (m)” should be greater")
+    tab.fill("Clusters per item (m)", "2")
+    tab.fill("Clusters per tree", "")
+    tab.fill("Name", "odd")
+    train(tab)
+    expect(tab.sidebar).to_contain_text("'odd' is taken")
+    tab.fill("Name", "second")
+    train(tab)
     expect(job(tab)).to_contain_text("Training: done")
-    new, old = (shelf().runs[name].metrics["ecf"]["ndcg@20"] for name in ("records-2", "records"))
-    expect(job(tab).locator("tr", has_text="NDCG@20")).to_contain_text(f"{new:.3f}{old:.3f}")
-    tab.press("Open records-2")
-    expect(tab.main).to_contain_text("of 16 clusters")
-    tab.choose("Run", "odd")
-    expect(tab.main).to_contain_text("of 24 clusters")
+    expect(tab.page.get_by_label("Name", exact=True)).to_have_value("")
+    new, old = (saved_runs().runs[name] for name in ("second", "records"))
+    assert (new.settings.trees, new.settings.dimensions, new.settings.clusters) == (2, 12, None)
+    tab.press("Open second")
+    assert (tab.in_address("run"), tab.in_address("user")) == ("second", "u12")
+    expect(job(tab).locator("thead")).to_contain_text("secondrecords")
+    figures = "".join(f"{run.metrics['ecf']['ndcg@10']:.3f}" for run in (new, old))
+    expect(job(tab).locator("tr", has_text="NDCG@10")).to_contain_text(figures)
+
+    tab.press("Rename or delete")
+    tab.fill("New name", "better")
+    tab.press("Rename run")
+    assert (tab.in_address("run"), tab.in_address("user")) == ("better", "u12")
+    tab.page.get_by_role("combobox", name="Run", exact=True).click()
+    expect(tab.page.get_by_role("option").first).to_contain_text(re.compile("better.*from records.*trees=2"))
+    tab.page.get_by_role("option").filter(has_text=re.compile("^records")).click()
+    tab.settle()
+    tab.press("Delete…")
+    expect(tab.page.get_by_role("dialog")).to_contain_text("Late night")
+    tab.press("Keep it")
+    assert "records" in saved_runs().runs
+    tab.press("Delete…")
+    tab.press("Delete for good")
+    assert (set(saved_runs().runs), tab.in_address("run")) == ({"better", "odd"}, "better")
 
 
 def test_a_job_outlives_other_clicks_and_a_reload_shows_in_a_second_tab_and_cancels(visit):
@@ -50,11 +84,17 @@ def test_a_job_outlives_other_clicks_and_a_reload_shows_in_a_second_tab_and_canc
     tab.reload()
     expect(job(tab).locator(CHART)).to_be_visible()
     other = visit("why")
+    with other.page.expect_download() as caught, other.answers_held() as await_answer:
+        other.page.locator(".st-key-download-recommendations button:visible").click()
+        await_answer("/media/")
+        for _ in range(2):  # script runs that end before the browser asks for the file
+            tab.reload()
+    assert caught.value.path().read_text("utf-8-sig").startswith("user,")
     other.press("Retrain")
     expect(other.page.get_by_role("button", name="Train", exact=True)).to_be_disabled()
     other.press("Cancel")
     expect(job(tab)).to_contain_text("Training: cancelled")
-    assert set(shelf().runs) == {"records", "odd"} and not current_job().process()
+    assert set(saved_runs().runs) == {"records", "odd"} and not current_job().process()
 
 
 def test_a_killed_job_says_why(visit):
@@ -115,7 +155,7 @@ def test_upload_choose_a_column_and_train(visit, artifacts, tmp_path):
     expect(job(tab)).to_contain_text("Training: done")
     tab.follow("Trained: see its clusters")
     expect(tab.main.locator("h1")).to_have_text("Taste clusters")
-    assert shelf().runs["shop"].counts["likes"] == len(likes) - 1
+    assert saved_runs().runs["shop"].counts["likes"] == len(likes) - 1
     assert ecf.load(artifacts / "shop").data.report.added_tags == (("jazz-1", "soul"),)
 
 

@@ -75,13 +75,18 @@ def test_nonsense_in_an_address_gives_the_usual_view_or_one_message(visit):
         expect(tab.main).to_contain_text(shown)
 
 
-def test_a_deleted_or_damaged_run_is_named_and_the_other_opens(visit, artifacts):
+def test_a_deleted_or_damaged_run_is_named_and_the_other_opens(visit, artifacts, stock):
     tab = visit("why?run=records")
     shutil.move(artifacts / "records", artifacts / "broken")
     (artifacts / "broken" / "manifest.json").write_text("{")
     tab.press("Random")
     expect(tab.sidebar).to_contain_text("no run called 'records'")
     expect(tab.sidebar).to_contain_text("'broken' is damaged")
+    expect(tab.main).to_contain_text(HOSTILE)
+    shutil.copytree(stock / "records", artifacts / "newest")
+    (artifacts / "newest" / "clusters.parquet").write_text("")
+    tab.go("why")
+    expect(tab.sidebar).to_contain_text("'newest' is damaged")
     expect(tab.main).to_contain_text(HOSTILE)
 
 

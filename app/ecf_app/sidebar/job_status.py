@@ -9,11 +9,16 @@ from ecf_app.session import run_name
 from ecf_app.sidebar.run_picker import switch_run
 from ecf_app.widgets.charts import show_chart
 from ecf_app.widgets.jobs import is_busy, progress_bar
+from ecf_app.widgets.links import link
+from ecf_app.widgets.text import on_page
+from ecf_core.evaluation.protocol import HEADLINE, MODEL_TITLES
+from ecf_core.jobs.comparing import Sweep
 from ecf_core.jobs.runner import Job, cancel_job, current_job, dismiss_job
-from ecf_core.jobs.tasks import Train
-from ecf_core.store.artifacts import shelf
+from ecf_core.jobs.tasks import SuggestTags
+from ecf_core.jobs.training import Train
+from ecf_core.store.artifacts import saved_runs
 
-COMPARED = {"recall@20": "Recall@20", "ndcg@20": "NDCG@20", "hit_rate@10": "Hit rate@10"}
+COMPARED = {"ndcg@10": "NDCG@10", "recall@20": "Recall@20", "hit_rate@10": "Hit rate@10"}
 
 
 def show_job() -> None:
@@ -46,29 +51,35 @@ def _show_running(job: Job) -> None:
 def _show_ended(job: Job) -> None:
     st.write(f"**{escape.markdown(job.task.title)}: {job.status}**")
     if job.status == "failed":
-        st.error(escape.markdown(job.result))
+        st.error(on_page(job.result))
     elif job.status == "done" and isinstance(job.task, Train):
         _show_new_run(job.result, job.task.before)
+    elif job.status == "done" and isinstance(job.task, SuggestTags):
+        link("missing_tags", "See the suggestions", "sell", run=job.task.run)
+    elif job.status == "done":
+        view = "Sweeps" if isinstance(job.task, Sweep) else "Accuracy"
+        link("compare", "See the results", "bar_chart", results=job.result, view=view)
     elif job.result:
         st.write(escape.markdown(job.result))
     st.button("Dismiss", type="tertiary", on_click=dismiss_job)
 
 
 def _show_new_run(name: str, before: str | None) -> None:
-    runs = shelf().runs
+    runs = saved_runs().runs
     if name not in runs:
         return
     new, old = runs[name], runs.get(before or "")
     if new.metrics:
         comparable = old and new.same_test_as(old)
-        rival = (
-            {"Before": old.metrics["ecf"]} if old and comparable else {"Popular": new.metrics["popularity"]}
-        )
-        table = pd.DataFrame({"New": new.metrics["ecf"], **rival}).loc[list(COMPARED)].rename(index=COMPARED)
-        st.table(table.map("{:.3f}".format), border=False)
+        if old and comparable:
+            rivals = {before: old.metrics["ecf"]}
+        else:
+            best = max(new.metrics.keys() - {"ecf"}, key=lambda model: new.metrics[model][HEADLINE])
+            rivals = {MODEL_TITLES[best]: new.metrics[best]}
+        table = pd.DataFrame({name: new.metrics["ecf"], **rivals}).loc[list(COMPARED)]
+        st.table(table.rename(index=COMPARED, columns=escape.markdown).map("{:.3f}".format), border=False)
         if old and not comparable:
-            st.caption("The run before was not tested on the same likes, so its figures would not compare.")
+            st.caption(escape.markdown(f"{before} had another test, so its figures would not compare."))
     if name != run_name() and st.button(f"Open {escape.markdown(name)}", type="primary"):
         switch_run(name)
-        dismiss_job()
         st.rerun()

@@ -1,19 +1,19 @@
-"""The form that starts a training job."""
+"""The form that trains a new run."""
 
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from ecf_app import session
-from ecf_app.widgets.fields import field_input
+from ecf_app import escape, session, url
+from ecf_app.sidebar.new_run import name_box, start_new_run
+from ecf_app.widgets.fields import field_input, option_label
 from ecf_app.widgets.jobs import is_busy
 from ecf_app.widgets.text import errors_shown
 from ecf_core.data.named import DATASETS
-from ecf_core.jobs.runner import start_job
-from ecf_core.jobs.tasks import Source, Train
+from ecf_core.jobs.data_source import DataSource
+from ecf_core.jobs.training import Train
 from ecf_core.settings import Settings
-from ecf_core.store.artifacts import run_folder
-from ecf_core.store.folder import check_destination
 
 OWN_DATA = "This run's data"
 MAIN_FIELDS = ("device", "trees", "clusters", "top_m", "top_n", "seed")
@@ -22,6 +22,7 @@ MAIN_FIELDS = ("device", "trees", "clusters", "top_m", "top_n", "seed")
 @st.fragment
 def show_retrain() -> None:
     run, open_name = session.run_if_any(), session.run_name()
+    typed = st.session_state.setdefault(f"typed-settings-{open_name}", {})
     with st.expander("Retrain", icon=":material/refresh:"):
         top = st.container()  # the button stays beside the progress, however long the form
         sources = [OWN_DATA] * bool(run) + list(DATASETS)
@@ -29,29 +30,29 @@ def show_retrain() -> None:
         dataset = st.selectbox("Data set", sources, help=f"For your own files, use the Data page.\n{about}")
         # The run may come from a machine with a GPU.
         usual = run.settings.changed(device="auto") if run else Settings()
-        usual = usual.changed(**_inputs(["recipe"], usual, open_name))
-        values = _inputs(MAIN_FIELDS, usual, (open_name, usual.recipe))
+        usual = usual.changed(**_inputs(["recipe"], usual, typed))
+        used = Settings.fields_of(usual.recipe)
+        values = _inputs([name for name in used if name in MAIN_FIELDS], usual, typed)
         with st.expander("Advanced", type="compact"):
-            advanced = [name for name in Settings.fields_of(usual.recipe)[1:] if name not in MAIN_FIELDS]
-            values |= _inputs(advanced, usual, (open_name, usual.recipe))
-            name = st.text_input("Name", placeholder="Automatic", help="What to call the new run.").strip()
+            values |= _inputs([name for name in used[1:] if name not in MAIN_FIELDS], usual, typed)
+            name = name_box("retrain")
+        if unused := ", ".join(option_label(name) for name in typed if name not in used):
+            st.caption(escape.markdown(f"Kept for the other recipe, as this one does not use it: {unused}."))
         if top.button("Train", type="primary", width="stretch", disabled=is_busy()):
             with top, errors_shown():
-                if name:
-                    check_destination(run_folder(name), overwrite=False)
-                source = Source(run=open_name) if dataset == OWN_DATA else Source(dataset=dataset)
-                start_job(
-                    Train(
-                        source=source, settings=usual.changed(**values), name=name or None, before=open_name
-                    )
-                )
-                st.rerun()
+                given = {name: value for name, value in values.items() if value not in (None, "")}
+                source = DataSource(run=open_name) if dataset == OWN_DATA else DataSource(dataset=dataset)
+                settings = Settings(recipe=usual.recipe, **given)
+                start_new_run(Train(source=source, settings=settings, name=name, before=open_name))
 
 
-def _inputs(names: Any, usual: Settings, scope: object) -> dict[str, Any]:
-    """`scope` is part of each key, so that the widgets start afresh when it changes."""
-    fields = Settings.model_fields
-    return {
-        name: field_input(fields[name].title or name, fields[name], getattr(usual, name), f"{name}-{scope}")
-        for name in names
-    }
+def _inputs(names: list[str], usual: Settings, typed: dict[str, Any]) -> dict[str, Any]:
+    """Each box shows what was typed into it, under any recipe, or else the usual value."""
+    values = {name: typed.get(name, getattr(usual, name)) for name in names}
+    for name, value in values.items():
+        field = Settings.model_fields[name]
+        # Streamlit lets a box be emptied only if it has no default of its own.
+        default = field.default if isinstance(field.default, str | bool) else None
+        tie = url.showing(f"setting-{name}", value, partial(typed.__setitem__, name))
+        field_input(option_label(name), field, default, **tie)
+    return values

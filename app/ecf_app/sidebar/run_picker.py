@@ -1,56 +1,63 @@
-"""Choose the run."""
+"""Choose the run, and open it."""
 
-import re
-
+import numpy as np
+import pandas as pd
 import streamlit as st
 
 from ecf_app import escape, session, url
 from ecf_app.sidebar.switching import LOST, carried
 from ecf_app.widgets import text
+from ecf_app.widgets.pickers import Choices
+from ecf_core.errors import EcfError, one_line
 from ecf_core.run import Run
-from ecf_core.store.artifacts import artifacts_folder, shelf
+from ecf_core.store.artifacts import SavedRuns, artifacts_folder
 
 
-def switch_run(name: str) -> None:
+def switch_run(name: str | None) -> None:
     """The view follows once that run is open."""
     url.put(run=name)
     st.session_state["switching"] = True
 
 
-def pick_run() -> None:
-    text.show(text.strong("ECF Explorer"))
-    runs, faults = shelf()
-    wanted = url.get("run") or session.run_name()
-    if wanted and wanted not in runs and wanted not in faults:
-        st.warning(escape.markdown(f"There is no run called {wanted[:80]!r}."))
-    for fault in faults.values():
-        st.warning(escape.markdown(fault))
-    before = session.run_if_any()
+def pick_run(saved: SavedRuns) -> None:
+    """Opens the run that is asked for or, if it cannot be opened, says why and takes the newest that can."""
+    wanted, before = url.get("run") or session.run_name(), session.run_if_any()
     session.set_run(None)
-    if not runs:
-        return
-    name = wanted if wanted in runs else next(iter(runs))
-    if wanted != name and wanted:
-        switch_run(name)
-    elif url.get("run") != name:
-        url.put(run=name)
-    st.selectbox(
-        "Run", list(runs), help="A run is one trained model.", **url.showing("run", name, switch_run)
-    )
-    manifest = runs[name]
-    with text.errors_shown():
-        run = session.open_run(artifacts_folder() / name, manifest.created)
-        session.set_run(run)
-        _follow(before, run, name)
-        st.caption(re.sub(r"(?<=\d) ", "\N{NO-BREAK SPACE}", run.data.summary))
-    if manifest.metrics:
-        ours, popular = (manifest.metrics[model]["hit_rate@10"] for model in ("ecf", "popularity"))
-        st.caption(
-            f"For **{ours:.0%}** of users, the top 10 has a like that was hidden from training. "
-            f"Popular items manage {popular:.0%}."
-        )
-    for notice in manifest.notices:
-        st.caption(escape.markdown(notice))
+    faults = dict(saved.faults)
+    if wanted and wanted not in saved.runs and wanted not in faults:
+        faults[wanted] = f"There is no run called {wanted[:80]!r}."
+    for name in sorted(saved.runs, key=lambda name: name != wanted):
+        try:
+            session.set_run(session.open_run(artifacts_folder() / name, saved.runs[name].created))
+            break
+        except (EcfError, MemoryError) as error:
+            faults[name] = one_line(error)
+    run, opened = session.run_if_any(), session.run_name()
+    if run and opened:
+        if wanted and wanted != opened:
+            switch_run(opened)
+        elif url.get("run") != opened:
+            url.put(run=opened)
+        _follow(before, run, opened)
+        _choices(saved).show_box("Run", "run", [opened], lambda picked: switch_run(picked[0]))
+    with st.container(gap="xsmall"):
+        for fault in faults.values():
+            st.warning(text.on_page(fault))
+
+
+def origin(saved: SavedRuns, name: str) -> str:
+    """A run's date, data and parent, and what differs."""
+    run = saved.runs[name]
+    facts = [f"{run.created.astimezone():%d %b %Y, %H:%M}".lstrip("0"), f"data: {run.dataset}"]
+    if run.parent and (parent := saved.parent_of(name) or run.parent.name):
+        facts.append(f"{'updated' if run.parent.updated else 'retrained'} from {parent}")
+    return " · ".join([*facts, *saved.differences(name)])
+
+
+def _choices(saved: SavedRuns) -> Choices:
+    names = pd.Index(list(saved.runs))
+    newest_first = -np.arange(len(names))
+    return Choices("run", names, names, newest_first, lambda at: f"{names[at]}\n{origin(saved, names[at])}")
 
 
 def _follow(before: Run | None, run: Run, name: str) -> None:
@@ -60,8 +67,8 @@ def _follow(before: Run | None, run: Run, name: str) -> None:
         url.replace(kept := carried(address, before, run))
         if set(address) - set(kept) - set(LOST):
             st.toast(escape.markdown(f"Part of this view has no match in {name}, and was left out."))
-    url.change_remembered(
-        lambda address: (
-            address if address.get("run") == [name] else carried(address, before, run) | {"run": [name]}
-        )
-    )
+
+    def moved(address: url.Address) -> url.Address:
+        return address if address.get("run") == [name] else carried(address, before, run) | {"run": [name]}
+
+    url.change_remembered(moved)

@@ -7,10 +7,10 @@ from ecf_core.model.cluster_matching import successors
 from ecf_core.run import Run
 
 USERS = ("user", "seed")
-ITEMS = ("item", "like", "drop", "fans", "not")
+ITEMS = ("item", "like", "drop", "fans", "deny", "boost_item")
 TAGS = ("tag", "require", "exclude", "any", "boost")
-CLUSTERS = ("cluster", "taste", "steer")  # a number, perhaps followed by "=" and more
-LOST = ("page", "tree")
+CLUSTERS = ("cluster", "steer")  # a number, perhaps followed by "=" and more
+LOST = ("page", "tree", "broad")
 
 
 def carried(address: Address, old: Run | None, new: Run) -> Address:

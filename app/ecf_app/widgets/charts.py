@@ -26,3 +26,5 @@ def show_clickable_chart(figure: go.Figure, description: str) -> None:
         match point.get("customdata"):
             case ["cluster" | "item" as page, value]:
                 go_to(page, **{page: value})
+            case ["broad", value]:
+                go_to("clusters", broad=value)

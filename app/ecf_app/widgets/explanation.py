@@ -3,10 +3,10 @@
 import streamlit as st
 from streamlit import column_config
 
-from ecf_app.figures.why_graph import why_graph
 from ecf_app.widgets import text
 from ecf_app.widgets.charts import show_clickable_chart
 from ecf_app.widgets.tables import bar, show_table
+from ecf_core.figures.why_graph import why_graph
 from ecf_core.model.explain import Explanation
 from ecf_core.model.sentences import NAMED_ITEMS
 

@@ -7,13 +7,30 @@ import streamlit as st
 from pydantic.fields import FieldInfo
 
 from ecf_core.data.reading.options import ReadOptions, flag
+from ecf_core.errors import respelt
+from ecf_core.settings import Settings
 
-LABELS = {"name": "Data set name", "k_core": "Fewest likes", "min_tag_items": "Fewest items for a tag"}
+LABELS = {
+    "name": "Data set name",
+    "k_core": "Fewest likes",
+    "min_tag_items": "Fewest items for a tag",
+    "basket_column": "Order column",
+    "catalogue_item_column": "Item id column",
+    "tags_column": "Tag columns",
+    **{name: field.title for name, field in Settings.model_fields.items() if field.title},
+}
 
 
 def option_label(option: str) -> str:
-    """What the Data page calls a reading option."""
+    """The label of the control for a setting or a reading option."""
     return LABELS.get(option, option.replace("_", " ").capitalize())
+
+
+def with_labels(message: str) -> str:
+    """Messages name Python's keywords. On a page, they should name its controls."""
+    return respelt(
+        message, lambda option, value: f"“{option_label(option)}”" + (f" = {value}" if value else "")
+    )
 
 
 def without_flags(message: object) -> str:
@@ -23,12 +40,12 @@ def without_flags(message: object) -> str:
     return re.sub(r"--[a-z-]+", lambda found: labels.get(found[0], found[0]), text)
 
 
-def field_input(label: str, field: FieldInfo, value: Any, key: str) -> Any:
+def field_input(label: str, field: FieldInfo, value: Any, key: str, **look: Any) -> Any:
     """Ranges are left to the model, which checks them in Python and says what is wrong."""
     kind = field.annotation
     if type(None) in get_args(kind):
         kind = get_args(kind)[0]
-    look: dict[str, Any] = {"key": key, "help": field.description}
+    look |= {"key": key, "help": field.description}
     if get_origin(kind) is Literal:
         options = list(get_args(kind))
         return st.selectbox(

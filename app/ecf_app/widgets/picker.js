@@ -92,21 +92,23 @@ class Picker {
     this.close();
     this.box.focus();
     this.box.select();
-    this.setTriggerValue("change", change);
+    this.setTriggerValue("edit", change);
   }
 
   draw() {
     const { many, chosen, options } = this.data;
-    const shown = many ? "" : (chosen[0]?.[1] ?? "");
+    const shown = many ? "" : (chosen[0]?.[1].split("\n")[0] ?? "");
     if (!this.isOpen && this.box.value !== shown) {
       this.box.value = shown;
       if (document.activeElement === this.box) this.box.select();
     }
     this.box.ariaExpanded = this.isOpen;
     this.list.ariaBusy = !this.isAnswered();
-    const rows = options.map(([, text], place) =>
-      make("div", { id: `${this.list.id}-${place}`, role: "option", onclick: () => this.take(place) }, text),
-    );
+    const rows = options.map(([, text], place) => {
+      const [name, ...notes] = text.split("\n");
+      const row = { id: `${this.list.id}-${place}`, role: "option", onclick: () => this.take(place) };
+      return make("div", row, name, ...notes.map((note) => make("div", { className: "ecf-faint" }, note)));
+    });
     const listed = JSON.stringify(options);
     if (listed !== this.listed) this.list.replaceChildren(...(rows.length ? rows : [make("p", {}, "Nothing matches.")]));
     this.listed = listed;

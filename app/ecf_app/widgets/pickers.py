@@ -29,11 +29,16 @@ class Choices:
     ids: pd.Index
     names: pd.Index  # what a search looks in
     preference: NDArray[np.number]  # the highest is offered first
-    describe: Callable[[int], str] | None = None  # for a label that says more than the name
+    describe: Callable[[int], str] | None = (
+        None  # for a label that says more; a second line shows only in the list
+    )
 
     @property
     def first(self) -> str:
         return self.ids[self._preferred[0]]
+
+    def name_of(self, chosen: str) -> str:
+        return self.names[self.ids.get_loc(chosen)]
 
     def among(self, numbers: NDArray[np.integer]) -> "Choices":
         return Choices(self.noun, self.ids[numbers], self.names[numbers], self.preference[numbers])
@@ -49,27 +54,59 @@ class Choices:
         """The id under `name` in the address, or else `usual`. With no usual one, the box can be cleared."""
         value = url.get(name) or usual
         known = [value] if value and value in self.ids else []
-        _show_box(self, name, known, clears, label=label, placeholder=placeholder, optional=not usual)
+        self.show_box(label, name, known, _putting(name, clears), placeholder=placeholder, optional=not usual)
         if value and not known:
             raise unknown(self.noun, value[:80], [])
         return value
 
     def pick_many(
-        self, label: str, name: str, clears: Sequence[str] = (), placeholder: str = ""
+        self,
+        label: str,
+        name: str,
+        clears: Sequence[str] = (),
+        placeholder: str = "",
+        on_change: Callable[[list[str]], None] | None = None,
     ) -> list[str]:
         """The known ids under `name` in the address."""
         values = url.some(name, self.ids)
-        _show_box(self, name, values, clears, label=label, placeholder=placeholder, many=True)
+        self.show_box(
+            label, name, values, on_change or _putting(name, clears), placeholder=placeholder, many=True
+        )
         warn_of_unknown(self.noun, [value for value in url.every(name) if value not in values])
         return values
 
-    def matching(self, typed: str) -> list[str]:
+    @st.fragment
+    def show_box(
+        self,
+        label: str,
+        name: str,
+        chosen: list[str],
+        on_change: Callable[[list[str]], None],
+        *,
+        placeholder: str = "",
+        many: bool = False,
+        optional: bool = False,
+    ) -> None:
+        """A fragment, so that typing draws only the box again."""
+        key = f"pick-{name}"
+        typed = str(st.session_state.get(key, {}).get("typed") or "")
+        options = [option for option in self._matching(typed[:200]) if not (many and option in chosen)]
+        data = {"name": name, "label": label, "placeholder": placeholder, "many": many, "optional": optional}
+        data |= {"options": self._labelled(options), "chosen": self._labelled(chosen), "typed": typed}
+        if change := _combobox(key=key, data=data, on_typed_change=_nothing, on_edit_change=_nothing).edit:
+            kept = [value for value in url.newest().get(name, []) if many and value in self.ids]
+            on_change(
+                [*kept, change["add"]] if "add" in change else [v for v in kept if v != change["remove"]]
+            )
+            st.rerun()
+
+    def _matching(self, typed: str) -> list[str]:
         if not typed.strip():
             return self.ids[self._preferred].tolist()
         exact = [typed.strip()] if typed.strip() in self.ids else []
         return list(dict.fromkeys([*exact, *self.ids[self._index.best(typed, OFFERED, self.preference)]]))
 
-    def labelled(self, ids: list[str]) -> list[tuple[str, str]]:
+    def _labelled(self, ids: list[str]) -> list[tuple[str, str]]:
         numbers = self.ids.get_indexer(ids).tolist()
         return list(zip(ids, map(self.describe or self.names.__getitem__, numbers), strict=True))
 
@@ -82,21 +119,8 @@ class Choices:
         return TextIndex(self.names)
 
 
-@st.fragment
-def _show_box(
-    choices: Choices, name: str, chosen: list[str], clears: Sequence[str], many: bool = False, **look: object
-) -> None:
-    """A fragment, so that typing draws only the box again."""
-    key = f"pick-{name}"
-    typed = str(st.session_state.get(key, {}).get("typed") or "")
-    options = [option for option in choices.matching(typed[:200]) if not (many and option in chosen)]
-    content = {"options": choices.labelled(options), "chosen": choices.labelled(chosen), "typed": typed}
-    data = {"name": name, "many": many, **content, **look}
-    if change := _combobox(key=key, data=data, on_typed_change=_nothing, on_change_change=_nothing).change:
-        kept = [value for value in url.newest().get(name, []) if many and value in choices.ids]
-        values = [*kept, change["add"]] if "add" in change else [v for v in kept if v != change.get("remove")]
-        url.put(**dict.fromkeys(clears), **{name: values})
-        st.rerun()
+def _putting(name: str, clears: Sequence[str]) -> Callable[[list[str]], None]:
+    return lambda values: url.put(**dict.fromkeys(clears), **{name: values})
 
 
 def _nothing() -> None:

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from ecf_app.figures.bars import weight_bars
 from ecf_app.widgets.charts import show_chart
 from ecf_app.widgets.tables import download, show_cluster_links
+from ecf_core.figures.bars import weight_bars
 from ecf_core.run import Run
 
 SHOWN = 8

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sized
 from typing import Any
 
 import pandas as pd
@@ -10,8 +10,8 @@ import streamlit as st
 from streamlit import runtime
 
 from ecf_app import url
-from ecf_app.figures.style import ACCENT
 from ecf_app.widgets.links import go_to, link, selection_key
+from ecf_core.figures.style import ACCENT
 from ecf_core.spreadsheet import to_csv
 
 ROW_HEIGHT = 33
@@ -59,10 +59,13 @@ def show_table(
     table: pd.DataFrame,
     name: str,
     columns: dict[str, Any],
-    opens: str | None = None,
+    opens: str | Callable[[pd.Series, str], None] | None = None,
     rows: int = 10,
 ) -> None:
-    """Shows `columns`, and downloads all. A click on a row opens its "item" or "cluster": `opens`."""
+    """Shows `columns`, and downloads all. A click on a row opens its "item" or "cluster": `opens`.
+
+    If that is a function, it gets the row and the column that were clicked.
+    """
     event: Any = st.container(key=f"table-{name}").dataframe(
         table,
         height=ROW_HEIGHT * (min(max(len(table), 1), rows) + 1) + 2,
@@ -76,10 +79,11 @@ def show_table(
     )
     with st.container(horizontal=True, vertical_alignment="center"):
         download(table, name)
-        if opens:
+        if isinstance(opens, str):
             st.caption(f"Click a row to open the {opens}.")
     if opens and (cells := event["selection"]["cells"]) and 0 <= cells[0][0] < len(table):
-        go_to(opens, **{opens: table[opens].iloc[cells[0][0]]})
+        row, column = table.iloc[cells[0][0]], cells[0][1]
+        go_to(opens, **{opens: row[opens]}) if isinstance(opens, str) else opens(row, column)
 
 
 def show_cluster_links(table: pd.DataFrame, figure: str, name: str, rows: int = 8) -> None:
@@ -93,19 +97,19 @@ def show_cluster_links(table: pd.DataFrame, figure: str, name: str, rows: int = 
     download(table, name)
 
 
-def page_of(table: pd.DataFrame, size: int) -> pd.DataFrame:
-    """The rows of the page that the address names. `turn_pages` goes below them."""
-    page = _page(table, size)
+def page_of(table: pd.DataFrame, size: int, total: int | None = None) -> pd.DataFrame:
+    """The rows of the page that the address names. `total` is for a table that stops after that page."""
+    page = _page(total or len(table), size)
     return table.iloc[(page - 1) * size : page * size]
 
 
-def turn_pages(table: pd.DataFrame, size: int) -> None:
-    if len(table) > size:
-        st.pagination(math.ceil(len(table) / size), **url.tied("page", _page(table, size)))
+def turn_pages(rows: Sized, size: int) -> None:
+    if len(rows) > size:
+        st.pagination(math.ceil(len(rows) / size), **url.tied("page", _page(len(rows), size)))
 
 
-def _page(table: pd.DataFrame, size: int) -> int:
-    return url.choice("page", range(1, max(math.ceil(len(table) / size), 1) + 1))
+def _page(total: int, size: int) -> int:
+    return url.choice("page", range(1, max(math.ceil(total / size), 1) + 1))
 
 
 def bar(label: str, values: pd.Series, format: str = "%.2f") -> Any:

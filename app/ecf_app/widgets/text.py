@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import streamlit as st
 
 from ecf_app import escape
-from ecf_app.widgets.fields import without_flags
+from ecf_app.widgets.fields import with_labels, without_flags
 from ecf_core.errors import EcfError, one_line
 
 NAMED_UNKNOWN = 10
@@ -60,13 +60,18 @@ def page_title(title: str, purpose: str) -> None:
     show(heading(title), faint(purpose))
 
 
+def on_page(message: str) -> str:
+    """An error or a notice as Markdown."""
+    return escape.markdown(with_labels(without_flags(message)))
+
+
 @contextmanager
 def errors_shown() -> Iterator[None]:
     """Turns a failure that the user can put right into a message on the page."""
     try:
         yield
     except (EcfError, MemoryError) as error:
-        st.error(escape.markdown(without_flags(one_line(error))))
+        st.error(on_page(one_line(error)))
 
 
 def _chip(text: str) -> str:

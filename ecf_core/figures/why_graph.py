@@ -7,8 +7,8 @@ import networkx as nx
 import pandas as pd
 import plotly.graph_objects as go
 
-from ecf_app import escape
-from ecf_app.figures.style import ACCENT, AGAINST, COOL, GREY, WARM, framed
+from ecf_core.figures import escape
+from ecf_core.figures.style import ACCENT, AGAINST, COOL, GREY, WARM, framed
 from ecf_core.model.explain import Explanation
 
 SHOWN_PATHS = 3
