@@ -82,7 +82,7 @@ def test_a_job_outlives_other_clicks_and_a_reload_shows_in_a_second_tab_and_canc
     start_endless(tab)
     tab.fill("Search", "jazz")
     tab.reload()
-    expect(job(tab).locator(CHART)).to_be_visible()
+    expect(job(tab).get_by_role("progressbar")).to_be_visible()
     other = visit("why")
     with other.page.expect_download() as caught, other.answers_held() as await_answer:
         other.page.locator(".st-key-download-recommendations button:visible").click()

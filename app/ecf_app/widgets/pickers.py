@@ -29,9 +29,7 @@ class Choices:
     ids: pd.Index
     names: pd.Index  # what a search looks in
     preference: NDArray[np.number]  # the highest is offered first
-    describe: Callable[[int], str] | None = (
-        None  # for a label that says more; a second line shows only in the list
-    )
+    describe: Callable[[int], str] | None = None  # a fuller label; its second line shows in the list
 
     @property
     def first(self) -> str:
