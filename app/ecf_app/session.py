@@ -29,7 +29,7 @@ def _cached_run(folder: Path, created: datetime) -> Run:
 
 def _prepare_audiences(run: Run) -> None:
     """With a million users this takes a second or two, which nobody should spend waiting on a click."""
-    _ = run.model.user_moments, run.model.user_totals, run.model.mean_user_weights, run.data.popularity
+    _ = run.model.user_totals, run.model.mean_user_weights, run.data.popularity
     run.data.user_number(run.data.users[0])  # builds the index of ids
 
 

@@ -1,147 +1,180 @@
-"""Liked items → user → clusters → item, with numbers that add up to the score as shown."""
+"""Liked items → user → clusters → item, with numbers that multiply out and add up as printed."""
 
-import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import networkx as nx
-import pandas as pd
 import plotly.graph_objects as go
 
 from ecf_core.figures import escape
 from ecf_core.figures.style import ACCENT, AGAINST, COOL, GREY, WARM, framed
-from ecf_core.model.explain import Explanation
+from ecf_core.model.explain import HAD_BEFORE, Explanation
+from ecf_core.model.sentences import counted
 
 SHOWN_PATHS = 3
 SHOWN_LIKES = 3
-LAYER_X = {"like": 0.12, "user": 0.32, "cluster": 0.58, "item": 0.83}
-LABEL_WIDTH = {"like": 21, "cluster": 30, "item": 13}
+LINE = 16  # pixels, which are also the unit of the y axis
+# In the wide figure. x runs from 0 to 1.
+ROW = 104
+LAYER_X = {"like": 0.12, "user": 0.31, "path": 0.55, "item": 0.81}
+LABEL_WIDTH = {"like": 19, "path": 28, "item": 13}
+# In the narrow one.
+TRUNK_X, DOT_X = 0.035, 0.1
+NARROW_LABEL_WIDTH = 34
+
+
+class _Place(NamedTuple):
+    x: float
+    y: float
+    box: tuple[float, float, float, float]  # left, right, top, bottom: the area that a click may hit
+
+
+def why_graph(explanation: Explanation, narrow: bool = False) -> go.Figure:
+    """Left to right, for 680 pixels or more; or `narrow`, from top to bottom, for 300 or more."""
+    graph = explanation_network(explanation)
+    places, routes, labels = (_narrow_layout if narrow else _wide_layout)(graph)
+    heaviest = max((abs(weight) for _, _, weight in graph.edges(data="weight")), default=0) or 1
+    traces: list[Any] = []
+    for (start, end), route in routes.items():
+        weight, outer = graph.edges[start, end]["weight"], end if start == "user" else start
+        colour = AGAINST if weight < 0 else graph.nodes[outer]["colour"]
+        line, (x, y) = {"width": 1 + 8 * abs(weight) / heaviest, "color": colour}, zip(*route, strict=True)
+        traces.append({"x": x, "y": y, "mode": "lines", "line": line, "opacity": 0.4, "hoverinfo": "skip"})
+    height = max(place.box[3] for place in places.values())
+    return framed(
+        [*traces, *_nodes(graph, places, 20 if narrow else 42)],
+        int(height) + 8,
+        showlegend=False,
+        hovermode="closest",
+        annotations=[{"showarrow": False, "font": {"size": 12}, **label} for label in labels],
+        xaxis={"visible": False, "range": [0, 1]},
+        yaxis={"visible": False, "range": [height, 0]},
+    )
 
 
 def explanation_network(explanation: Explanation) -> nx.DiGraph:
     """The edges into the user add up to the score, and so do the edges into the item."""
-    digits = max(2 - math.floor(math.log10(explanation.score)), 0)
-    score = round(explanation.score, digits)
-    graph = nx.DiGraph(score=score)
+    shown, graph = explanation.printed(SHOWN_PATHS, SHOWN_LIKES), nx.DiGraph()
+    in_order = explanation.history["recency"].nunique() > 1
+    for place, like in enumerate(shown.likes.itertuples()):
+        look = {"colour": GREY} if like.item is None else {"colour": WARM, "opens": ["item", like.item]}
+        graph.add_node(("like", place), layer="like", label=like.title, **look)
+        part = like.part if like.part.startswith("-") else f"+{like.part}"
+        when = f" · {recency_words(like.recency)}" if in_order and like.item is not None else ""
+        graph.add_edge(("like", place), "user", weight=float(like.part), label=f"<b>{part}</b>{when}")
+
     user = "The titles you picked" if explanation.user is None else f"User {explanation.user}"
     graph.add_node("user", layer="user", label=user, colour=COOL)
-    graph.add_node(
-        "item",
-        layer="item",
-        label=explanation.title,
-        note=f"score {score:.{digits}f}",
-        colour=WARM,
-        opens=["item", explanation.item],
-    )
+    tags = dict(zip(explanation.paths["cluster"], explanation.paths["tags"], strict=True))
+    for place, path in enumerate(shown.paths.to_dict("records")):
+        node, cluster, adds = ("path", place), path["cluster"], f"<b>{path['contribution']}</b>"
+        look = {"colour": GREY if cluster is None else COOL}
+        if cluster not in (None, HAD_BEFORE):
+            look = {"colour": ACCENT, "opens": ["cluster", cluster], "tags": tags[cluster]}
+        graph.add_node(node, layer="path", label=path["name"], **look)
+        if cluster is not None:
+            factors = "".join(f" × {name} {path[name]}" for name in ("trend", "boost") if name in path)
+            adds = f"× {path['membership']}{factors}{'<br>' if factors else ' '}= {adds}"
+        graph.add_edge("user", node, weight=float(path["contribution"]), label=path["user_weight"])
+        graph.add_edge(node, "item", weight=float(path["contribution"]), label=adds)
 
-    likes = explanation.score_by_history_item()
-    for place, part in enumerate(_shown_parts(likes["part"], SHOWN_LIKES, score, digits)):
-        if place < SHOWN_LIKES:
-            look = {"label": likes["title"][place], "colour": WARM, "opens": ["item", likes["item"][place]]}
-        else:
-            look = {"label": _others(len(likes) - place, "like"), "colour": GREY}
-        graph.add_node(("like", place), layer="like", **look)
-        graph.add_edge(("like", place), "user", weight=part, label=f"{part:+.{digits}f}")
-
-    paths = explanation.paths
-    for place, part in enumerate(_shown_parts(paths["contribution"], SHOWN_PATHS, score, digits)):
-        node, path, adds = ("cluster", place), paths.iloc[place], f"{part:.{digits}f}"
-        if place < SHOWN_PATHS:
-            opens = ["cluster", int(path["cluster"])]
-            graph.add_node(
-                node, layer="cluster", label=path["name"], tags=path["tags"], colour=ACCENT, opens=opens
-            )
-            labels = f"{path['user_weight']:.3f}", f"× {path['item_weight']:.2f} = <b>{adds}</b>"
-        else:
-            graph.add_node(node, layer="cluster", label=_others(len(paths) - place, "cluster"), colour=GREY)
-            labels = "", f"<b>{adds}</b>"
-        graph.add_edge("user", node, weight=part, label=labels[0])
-        graph.add_edge(node, "item", weight=part, label=labels[1])
+    look = {"note": f"score {shown.score}", "colour": WARM, "opens": ["item", explanation.item]}
+    graph.add_node("item", layer="item", label=explanation.title, **look)
     return graph
 
 
-def why_graph(explanation: Explanation) -> go.Figure:
-    graph = explanation_network(explanation)
-    places = _positions(graph)
-    heaviest = max(abs(weight) for _, _, weight in graph.edges(data="weight"))
-    traces, labels = [], []
-    for start, end, edge in graph.edges(data=True):
-        outer, hub = (end, start) if start == "user" else (start, end)
-        (x0, y0), (x1, y1) = places[outer], places[hub]
+def recency_words(rank: int) -> str:
+    return "latest" if rank == 1 else f"{counted(rank - 1, 'like')} ago"
+
+
+_Layout = tuple[dict[Any, _Place], dict[tuple[Any, Any], list[tuple[float, float]]], list[dict[str, Any]]]
+
+
+def _wide_layout(graph: nx.DiGraph) -> _Layout:
+    layers = {layer: [name for name, its in graph.nodes(data="layer") if its == layer] for layer in LAYER_X}
+    rows = max(2, *map(len, layers.values()))
+    places, routes, labels = {}, {}, []
+    for layer, names in layers.items():
+        for row, name in enumerate(names):
+            node, x, y = graph.nodes[name], LAYER_X[layer], ROW * (row + (rows - len(names)) / 2) + 4 * LINE
+            if layer == "user":
+                box, label = (x, x, y, y), {"text": "User", "font": {"size": 12, "color": "white"}}
+            elif layer == "item":
+                text = f"{escape.plotly(node['label'], LABEL_WIDTH[layer], 6)}<br><b>{node['note']}</b>"
+                box = x, 1, y - 4 * LINE, y + 4 * LINE
+                label = {"text": text, "xanchor": "left", "xshift": 12, "align": "left"}
+            else:
+                text = escape.plotly(node["label"], LABEL_WIDTH[layer])
+                box = x - 0.12, x + 0.12, y - 4 * LINE, y + ROW - 4 * LINE
+                label = {"text": text, "yanchor": "bottom", "yshift": 11}
+            places[name] = _Place(x, y, box)
+            labels.append({"x": x, "y": y, **label})
+    for start, end, text in graph.edges(data="label"):
+        outer, hub = (places[end], places[start]) if start == "user" else (places[start], places[end])
         # Level beside the outer node, so that the number sits on a flat stretch and no line crosses a name.
-        bend = x0 + 0.78 * (x1 - x0)
-        colour = AGAINST if edge["weight"] < 0 else graph.nodes[outer]["colour"]
-        line = {"width": 1 + 8 * abs(edge["weight"]) / heaviest, "color": colour}
-        traces.append(
-            go.Scatter(
-                x=[x0, bend, x1], y=[y0, y0, y1], mode="lines", line=line, opacity=0.4, hoverinfo="skip"
-            )
-        )
-        side = 1 if x1 > x0 else -1
-        labels.append(
-            {
-                "x": x0,
-                "y": y0,
-                "text": edge["label"],
-                "xanchor": "left" if side > 0 else "right",
-                "xshift": 10 * side,
-                "yanchor": "top",
-                "yshift": -4,
-            }
-        )
-    for name, node in graph.nodes(data=True):
-        labels.append(_name_label(node, *places[name]))
-    nodes = [node for _, node in graph.nodes(data=True)]
-    traces.append(
-        go.Scatter(
-            x=[places[name][0] for name in graph],
-            y=[places[name][1] for name in graph],
-            mode="markers",
-            marker={
-                "size": [42 if name == "user" else 20 for name in graph],
-                "color": [node["colour"] for node in nodes],
-                "opacity": 1,
-            },
-            customdata=[node.get("opens", ["", ""]) for node in nodes],
-            hovertext=[
-                f"{escape.plotly(n['label'])}<br>{escape.plotly(', '.join(n.get('tags', [])))}" for n in nodes
+        routes[start, end] = [outer[:2], (outer.x + 0.85 * (hub.x - outer.x), outer.y), hub[:2]]
+        side = {"xanchor": "right", "xshift": -10} if start == "user" else {"xanchor": "left", "xshift": 10}
+        side = {"yshift": -9} if end == "user" else side | {"yshift": -4, "align": "left"}
+        labels.append({"x": outer.x, "y": outer.y, "text": text, "yanchor": "top", **side})
+    return places, routes, labels
+
+
+def _narrow_layout(graph: nx.DiGraph) -> _Layout:
+    """A node on each row, with its numbers under its name."""
+    places, labels, top = {}, [], 0.0
+    for name, node in sorted(
+        graph.nodes(data=True), key=lambda named: list(LAYER_X).index(named[1]["layer"])
+    ):
+        text = escape.plotly(node["label"], NARROW_LABEL_WIDTH)
+        if node["layer"] in ("like", "path"):
+            edges = [*graph.in_edges(name, data="label"), *graph.out_edges(name, data="label")]
+            text += "<br>" + " ".join(label for _, _, label in edges).strip()
+        elif name == "item":
+            text += f"<br><b>{node['note']}</b>"
+        bottom = top + LINE * (text.count("<br>") + 1) + 14
+        x, y = TRUNK_X if name == "user" else DOT_X, (top + bottom) / 2
+        places[name], top = _Place(x, y, (0, 1, top, bottom)), bottom
+        labels.append({"x": x, "y": y, "text": text, "xanchor": "left", "xshift": 13, "align": "left"})
+    routes = {}
+    for start, end in graph.edges:
+        outer = places[end if start == "user" else start]
+        bend = [] if end == "item" else [(TRUNK_X, outer.y)]
+        routes[start, end] = [places[start][:2], *bend, places[end][:2]]
+    return places, routes, labels
+
+
+def _nodes(graph: nx.DiGraph, places: dict[Any, _Place], user_size: int) -> list[dict[str, Any]]:
+    """The dots, and under them an unseen bar for each node, since Plotly reports no click on a label."""
+
+    def about(names: list[Any]) -> dict[str, Any]:
+        nodes = [graph.nodes[name] for name in names]
+        return {
+            "customdata": [node.get("opens", ["", ""]) for node in nodes],
+            "hovertext": [
+                f"{escape.plotly(node['label'])}<br>{escape.plotly(', '.join(node.get('tags', [])))}"
+                for node in nodes
             ],
-            hoverinfo="text",
-        )
-    )
-    rows = max(SHOWN_PATHS, SHOWN_LIKES) + 1
-    return framed(
-        traces,
-        98 * rows,
-        showlegend=False,
-        annotations=[{"showarrow": False, "font": {"size": 12}, **label} for label in labels],
-        xaxis={"visible": False, "range": [0, 1.04]},
-        yaxis={"visible": False, "range": [0.3 - rows / 2 - 0.1, rows / 2 + 0.25]},
-    )
+            "hoverinfo": "text",
+        }
 
-
-def _shown_parts(parts: pd.Series, most: int, total: float, digits: int) -> list[float]:
-    """The largest parts and then the rest, rounded. The last takes up the rounding, so the sum is exact."""
-    leading = [round(part, digits) for part in parts[: min(most, len(parts) - 1)]]
-    return [*leading, round(total - sum(leading), digits) + 0.0]
-
-
-def _others(count: int, noun: str) -> str:
-    return f"1 other {noun}" if count == 1 else f"All {count:,} other {noun}s"
-
-
-def _positions(graph: nx.DiGraph) -> dict[Any, tuple[float, float]]:
-    places: dict[Any, tuple[float, float]] = {}
-    for layer, x in LAYER_X.items():
-        names = [name for name, its_layer in graph.nodes(data="layer") if its_layer == layer]
-        places |= {name: (x, (len(names) - 1) / 2 - row) for row, name in enumerate(names)}
-    return places
-
-
-def _name_label(node: dict[str, Any], x: float, y: float) -> dict[str, Any]:
-    if node["layer"] == "user":
-        return {"x": x, "y": y, "text": "User", "font": {"size": 12, "color": "white"}}
-    width = LABEL_WIDTH[node["layer"]]
-    if node["layer"] == "item":
-        text = f"{escape.plotly(node['label'], width, 6)}<br><b>{node['note']}</b>"
-        return {"x": x, "y": y, "text": text, "xanchor": "left", "xshift": 12, "align": "left"}
-    return {"x": x, "y": y, "text": escape.plotly(node["label"], width), "yanchor": "bottom", "yshift": 11}
+    linked = [name for name, opens in graph.nodes(data="opens") if opens]
+    boxes = [places[name].box for name in linked]
+    bars = {
+        "type": "bar",
+        "orientation": "h",
+        "base": [left for left, _, _, _ in boxes],
+        "x": [right - left for left, right, _, _ in boxes],
+        "y": [(top + bottom) / 2 for _, _, top, bottom in boxes],
+        "width": [bottom - top for _, _, top, bottom in boxes],
+        "marker": {"color": "rgba(0,0,0,0)", "line": {"width": 0}},
+    }
+    dots = {
+        "x": [places[name].x for name in graph],
+        "y": [places[name].y for name in graph],
+        "mode": "markers",
+        "marker": {
+            "size": [user_size if name == "user" else 18 for name in graph],
+            "color": [colour for _, colour in graph.nodes(data="colour")],
+            "opacity": 1,
+        },
+    }
+    return [bars | about(linked), dots | about(list(graph))]

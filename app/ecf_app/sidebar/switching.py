@@ -18,7 +18,7 @@ def carried(address: Address, old: Run | None, new: Run) -> Address:
     known: dict[str, Collection[str]] = {
         **dict.fromkeys(USERS, new.data.users),
         **dict.fromkeys(ITEMS, new.data.items),
-        **dict.fromkeys(TAGS, new.data.tags),
+        **dict.fromkeys(TAGS, new.data.tags.union(new.data.label_tags.names)),
         **dict.fromkeys(LOST, ()),
     }
     moved = {

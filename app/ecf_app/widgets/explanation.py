@@ -1,57 +1,67 @@
 """One score on the page: the graph of its paths, and what stands behind and against it."""
 
 import streamlit as st
-from streamlit import column_config
 
-from ecf_app.widgets import text
+from ecf_app import url
 from ecf_app.widgets.charts import show_clickable_chart
-from ecf_app.widgets.tables import bar, show_table
+from ecf_app.widgets.links import go_to
+from ecf_app.widgets.tables import show_cluster_links, show_table
 from ecf_core.figures.why_graph import why_graph
-from ecf_core.model.explain import Explanation
-from ecf_core.model.sentences import NAMED_ITEMS
+from ecf_core.model.explain import HAD_BEFORE, Explanation
+from ecf_core.model.reasons import NAMED_LIKES
+
+GRAPH = "The paths from liked items through clusters to the item"
+FACTORS = {"user_weight": "User weight", "membership": "× Membership", "trend": "× Trend", "boost": "× Boost"}
 
 
 def show_explanation(explanation: Explanation) -> None:
-    if explanation.paths.empty:
-        st.info("The score is 0: this item and this history have no taste cluster in common.")
+    if not explanation.score:
+        st.info("Its score is 0, so its rank comes from popularity alone.")
         return
-    show_clickable_chart(why_graph(explanation), "The paths from liked items through clusters to the item")
-    st.caption(
-        "Each path is the user's weight for a cluster times the item's. The paths add up to the score, "
-        "and so do the likes on the left. Click a cluster or a title to open it."
-    )
-    details = st.expander(
-        f"All {text.counted(len(explanation.paths), 'path')}", key="all-paths", on_change="rerun"
-    )
-    if details.open:
-        with details:
+    with st.container(key="why-graph", gap=None):  # the style sheet shows the one that fits
+        with st.container(key="wide-graph"):
+            show_clickable_chart(why_graph(explanation), GRAPH)
+        with st.container(key="narrow-graph"):
+            show_clickable_chart(why_graph(explanation, narrow=True), f"{GRAPH}, from top to bottom")
+    st.caption(_how_to_read(explanation))
+    is_open = url.choice("paths", [False, True])
+    tie = url.showing("paths", is_open, lambda opened: url.put(paths=opened or None))
+    with st.expander("Every path, in a table", **tie):
+        if is_open:
             _show_paths(explanation)
 
 
 def show_lacking(explanation: Explanation) -> None:
     lacking = explanation.lacking
-    if lacking.empty:
+    if len(lacking):
+        st.write(f"The clusters that this user lacks hold **{lacking['share'].sum():.0%}** of its weight:")
+        show_cluster_links(lacking, "share", "lacking-clusters", rows=5, format="{:.0%}")
+    elif explanation.score:
         st.write("The user is in every cluster of this item, so only the weights hold it back.")
-        return
-    st.write(f"**{lacking['share'].sum():.0%} of its weight** is in clusters that this user lacks:")
-    columns = {
-        "name": "Cluster",
-        "tags": "Tags",
-        "share": bar("Share of the item", lacking["share"], "percent"),
-    }
-    show_table(lacking, "lacking-clusters", columns, opens="cluster", rows=5)
+
+
+def _how_to_read(explanation: Explanation) -> str:
+    notes = ["Each path is the user's weight for a cluster times the item's membership of it."]
+    if explanation.trend != 1:
+        more = "more" if explanation.trend > 1 else "less"
+        notes.append(f"The trend is a factor too: lately, this item has been liked {more} than usual.")
+    notes.append("The paths add up to the score, and so do the likes.")
+    if explanation.history["recency"].nunique() > 1:
+        notes.append("A like's part includes how recent it is.")
+    return " ".join([*notes, "Click a cluster or a title to open it."])
 
 
 def _show_paths(explanation: Explanation) -> None:
-    pulling = explanation.history.query("part > 0").groupby("cluster").head(NAMED_ITEMS)
-    because = pulling.groupby("cluster")["title"].agg("; ".join)
-    paths = explanation.paths.assign(because_of=explanation.paths["cluster"].map(because))
-    columns = {
-        "name": "Cluster",
-        "user_weight": column_config.NumberColumn("User weight", format="%.3f"),
-        "item_weight": column_config.NumberColumn("Item weight", format="%.2f"),
-        "contribution": bar("Adds", paths["contribution"]),
-        "tags": "Tags",
-        "because_of": "Mostly because of",
-    }
-    show_table(paths, "paths", columns, opens="cluster")
+    pulling = explanation.history.query("part > 0").groupby("cluster").head(NAMED_LIKES)
+    paths = explanation.printed().paths
+    paths["because_of"] = paths["cluster"].map(pulling.groupby("cluster")["title"].agg("; ".join)).fillna("")
+    factors = {name: label for name, label in FACTORS.items() if name in paths}
+    columns = {"name": "Path", **factors, "contribution": "= Adds", "because_of": "Mostly because of"}
+    show_table(
+        paths,
+        "paths",
+        columns,
+        lambda row, _: (
+            None if row["cluster"] in (None, HAD_BEFORE) else go_to("cluster", cluster=row["cluster"])
+        ),
+    )

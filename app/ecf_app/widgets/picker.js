@@ -17,10 +17,14 @@ class Picker {
     this.box.setAttribute("aria-controls", this.list.id);
     const field = make("div", { className: "field" }, this.chips, this.box, this.clear);
     parent.append(make("div", { className: "ecf-picker" }, this.label, field, this.list));
-    Object.assign(this, { field, typed: "", asked: "", active: 0, isOpen: false, takeFirst: false });
+    Object.assign(this, { typed: "", asked: "", active: 0, isOpen: false, takeFirst: false });
 
     this.box.onfocus = () => this.box.select();
-    this.box.onclick = () => this.isOpen || this.open();
+    field.onclick = ({ target }) => {
+      if (target.matches("button") || this.isOpen) return;
+      this.box.focus();
+      this.open();
+    };
     this.box.onblur = () => this.close();
     this.box.oninput = () => this.open(this.box.value);
     this.box.onkeydown = (event) => this.press(event);

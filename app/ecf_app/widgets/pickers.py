@@ -144,7 +144,15 @@ def user_choices(run: Run) -> Choices:
 
 @kept_with_the_run
 def tag_choices(run: Run) -> Choices:
+    """The catalogue's own tags."""
     return Choices("tag", run.data.tags, run.data.tags, run.data.tag_counts)
+
+
+@kept_with_the_run
+def label_tag_choices(run: Run) -> Choices:
+    """With those that were derived, such as decades and phrases of titles."""
+    tags = run.data.label_tags
+    return Choices("tag", tags.names, tags.names, tags.counts)
 
 
 def cluster_choices(run: Run) -> Choices:

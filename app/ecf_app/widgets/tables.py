@@ -86,12 +86,14 @@ def show_table(
         go_to(opens, **{opens: row[opens]}) if isinstance(opens, str) else opens(row, column)
 
 
-def show_cluster_links(table: pd.DataFrame, figure: str, name: str, rows: int = 8) -> None:
+def show_cluster_links(
+    table: pd.DataFrame, figure: str, name: str, rows: int = 8, format: str = "{:.2f}"
+) -> None:
     """For a narrow place, where a table would cut the names short."""
     with st.container(gap="xsmall"):
         for row in table.head(rows).itertuples():
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-                st.badge(f"{getattr(row, figure):.2f}", color="gray", help=figure.capitalize())
+                st.badge(format.format(getattr(row, figure)), color="gray", help=figure.capitalize())
                 with st.container():
                     link("cluster", row.name, cluster=row.cluster)
     download(table, name)

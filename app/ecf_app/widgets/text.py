@@ -41,6 +41,10 @@ def chips(tags: Iterable[str]) -> str:
     return f"<div>{' '.join(map(_chip, tags))}</div>"
 
 
+def beside(picture: str, words: str) -> str:
+    return f"<div class='ecf-beside'>{picture}<div>{words}</div></div>"
+
+
 def numbered(pieces: Iterable[str]) -> str:
     return "<ol>" + "".join(f"<li>{piece}</li>" for piece in pieces) + "</ol>"
 
