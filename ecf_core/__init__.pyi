@@ -6,6 +6,7 @@ from .experiments.library import compare as compare
 from .experiments.library import sweep as sweep
 from .fitting import train as train
 from .model.explain import Explanation as Explanation
+from .model.recommend import Listing as Listing
 from .model.steering import Steering as Steering
 from .progress import Progress as Progress
 from .run import Run as Run

@@ -67,7 +67,7 @@ class Training:
             measured = measure(trial.forest if trial else forest, held)
         self.on_progress(Progress("Naming the clusters"))
         with self._timed("atlas"):
-            model = Model(data=data, forest=forest, atlas=chart_clusters(data, forest))
+            model = Model(data=data, forest=forest, atlas=chart_clusters(data, forest, self.earlier))
         used = used_settings(data, self.settings, self.earlier)
         manifest = Manifest.now(
             dataset=data.name,

@@ -7,15 +7,15 @@ from pathlib import Path
 
 import pandas as pd
 
+from ecf_core.browsing import Browsing
 from ecf_core.data.dataset import Id
 from ecf_core.errors import EcfError
-from ecf_core.model.recommender import Recommender
 from ecf_core.progress import OnProgress, silent
 from ecf_core.settings import Settings
 from ecf_core.store.atomic import settled
 from ecf_core.store.cluster_names import carried_names, read_names, renamed, write_names
 from ecf_core.store.folder import RunContents, read_run, write_run
-from ecf_core.store.manifest import Manifest, holds
+from ecf_core.store.manifest import holds
 from ecf_core.tags.decisions import TagDecisions
 from ecf_core.tags.suggestions import (
     TagSuggestions,
@@ -27,8 +27,7 @@ from ecf_core.tags.suggestions import (
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class Run(Recommender):
-    manifest: Manifest
+class Run(Browsing):
     held_out: pd.DataFrame  # user, item: the likes that training did not see
     user_metrics: pd.DataFrame  # user, model, and that user's figures on them
     folder: Path | None = None
@@ -46,16 +45,20 @@ class Run(Recommender):
         """Held-out accuracy beside the popularity baseline; empty if nothing was held out."""
         return self.manifest.metrics_table()
 
+    @property
+    def given_names(self) -> dict[int, str]:
+        """The names that people have given its clusters, in other tabs and programs too."""
+        with self._own_folder() as own:
+            return read_names(own) if own else dict(self.model.given_names)
+
     def save(self, folder: str | Path, overwrite: bool = False) -> None:
         """Write the run's folder, whole or not at all. A replaced run's cluster names are carried over."""
         folder = Path(folder).expanduser().resolve()
-        with self._own_folder() as own:
-            if own:
-                self.model.given_names = read_names(own)
+        self.model.given_names = self.given_names
         suggestions = self.ready_suggestions()
         data = self.tag_decisions.saved_with(folder)  # first, so that no run is ever without them
         contents = RunContents(
-            replace(self.model, data=data), self.manifest, self.held_out, self.user_metrics
+            replace(self.model, data=data), self.manifest, self.held_out, self.user_metrics, self.last_update
         )
         self.manifest, self.folder = write_run(contents, folder, overwrite, self.folder), folder
         self.model.data = data
@@ -77,7 +80,7 @@ class Run(Recommender):
                 raise EcfError(
                     f"Run {self.folder.name!r} has been deleted or replaced, so the name cannot be kept."
                 )
-            given = renamed(read_names(own) if own else self.model.given_names, changes)
+            given = renamed(self.given_names, changes)
             if own:
                 write_names(own, given)
             self.model.given_names = given

@@ -67,7 +67,7 @@ def print_table(table: "pd.DataFrame", format: Format | None) -> None:
     elif format == "csv":
         from ecf_core.spreadsheet import to_csv
 
-        text = to_csv(table)
+        text = to_csv(table, say)
         sys.stdout.write("\n".join(map(printable, text.split("\n"))) if sys.stdout.isatty() else text)
     else:
         _draw(table)

@@ -12,11 +12,12 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from ecf_core.errors import EcfError
+from ecf_core.model.changes import Changes
 from ecf_core.model.model import Model
 from ecf_core.store.atomic import draft_folder, put_in_place, settled
 from ecf_core.store.cluster_names import CarriedNames, carried_names, read_names, write_names
 from ecf_core.store.data_files import read_data, write_data
-from ecf_core.store.file_names import MANIFEST
+from ecf_core.store.file_names import CHANGES, MANIFEST
 from ecf_core.store.manifest import FORMAT_VERSION, Manifest, damaged, holds, is_run, read_manifest
 from ecf_core.store.model_files import read_model, read_user_weights, write_model
 
@@ -28,6 +29,7 @@ class RunContents(NamedTuple):
     manifest: Manifest
     held_out: pd.DataFrame
     user_metrics: pd.DataFrame
+    last_update: Changes | None
 
 
 def write_run(run: RunContents, folder: Path, overwrite: bool, came_from: Path | None) -> Manifest:
@@ -38,6 +40,8 @@ def write_run(run: RunContents, folder: Path, overwrite: bool, came_from: Path |
         write_model(run.model, draft)
         for table in _TABLES:
             getattr(run, table).to_parquet(draft / f"{table}.parquet")
+        if run.last_update:
+            _write_changes(run.last_update, draft)
         saved = {
             "checksums": _checksums(sorted(draft.iterdir())),
             "format_version": FORMAT_VERSION,
@@ -100,7 +104,20 @@ def _read(folder: Path) -> RunContents:
         given_names=read_names(folder),
         read_user_weights=partial(_user_weights, folder, manifest, forest.n_clusters),
     )
-    return RunContents(model, manifest, *(pd.read_parquet(folder / f"{table}.parquet") for table in _TABLES))
+    held_out, user_metrics = (pd.read_parquet(folder / f"{table}.parquet") for table in _TABLES)
+    changes = _read_changes(folder) if CHANGES in manifest.checksums else None
+    return RunContents(model, manifest, held_out, user_metrics, changes)
+
+
+def _write_changes(changes: Changes, folder: Path) -> None:
+    table = changes.clusters.copy()
+    table.attrs = {"lists_moved": changes.lists_moved}
+    table.to_parquet(folder / CHANGES)
+
+
+def _read_changes(folder: Path) -> Changes:
+    table = pd.read_parquet(folder / CHANGES)
+    return Changes(table, table.attrs.pop("lists_moved"))
 
 
 def _user_weights(folder: Path, manifest: Manifest, n_clusters: int) -> csr_array | None:

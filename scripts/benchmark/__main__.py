@@ -1,6 +1,18 @@
 import typer
 
-from scripts.benchmark import ablation, app, baseline, gpu, look_alikes, newcomers, paper, scale, speed, tags
+from scripts.benchmark import (
+    ablation,
+    app,
+    baseline,
+    gpu,
+    look_alikes,
+    newcomers,
+    next_orders,
+    paper,
+    scale,
+    speed,
+    tags,
+)
 
 cli = typer.Typer(
     help="Measure speed and quality. Parts take data as `ecf train` does.",
@@ -18,6 +30,7 @@ for part in (
     baseline.baseline,
     newcomers.short_histories,
     newcomers.new_items,
+    next_orders.next_orders,
     tags.tags,
     look_alikes.look_alikes,
 ):

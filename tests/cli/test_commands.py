@@ -49,7 +49,7 @@ def test_train_then_serve_and_retrain_without_the_files(files, ecf_says, table, 
     assert ecf_says("train", "--from-run", "first", *SMALL, "--no-test") == ""
     assert table("runs")["run"].tolist() == ["likes", "first"]
     listed = table("recommend", "--user", "u1", "--run", "first")
-    assert list(listed.columns) == ["user", "rank", "item", "title", "score", "reason"]
+    assert list(listed.columns)[:6] == ["user", "rank", "item", "title", "score", "reason"]
     assert listed["rank"].tolist() == list(range(1, 11))
     why = json.loads(ecf_says("explain", "--user", "u1", "--item", listed["item"][0], "--run", "first"))
     assert sum(path["contribution"] for path in why["paths"]) == pytest.approx(listed["score"][0])
