@@ -10,9 +10,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ecf_core.arrays import best_positive, dense_row
+from ecf_core.model.model import RISING_FROM
 from ecf_core.model.printed import Printed, printed
 from ecf_core.model.query import Query
-from ecf_core.model.reasons import RISING_FROM, reasons
+from ecf_core.model.reasons import reasons
 from ecf_core.model.recommend import standing, top_items
 from ecf_core.model.sentences import Wording
 
@@ -37,7 +38,7 @@ class Explanation:
     sentence: str  # why it is, or why it is not
     trend: float
     boost: float
-    paths: pd.DataFrame  # cluster, name, tags, user_weight, item_weight, contribution, membership
+    paths: pd.DataFrame  # cluster, name, tags, user_weight, item_weight, contribution, membership, trend
     history: pd.DataFrame  # cluster, item, title, part, recency; a negative part counts against
     lacking: pd.DataFrame  # cluster, name, tags, item_weight, share: the item's clusters that the user lacks
 
@@ -66,9 +67,13 @@ class Explanation:
 
     def printed(self, paths: int | None = None, likes: int | None = 0) -> Printed:
         """The largest paths and likes (None for all), as text that multiplies out and adds up."""
-        factors = {name: value for name in ("trend", "boost") if (value := getattr(self, name)) != 1}
+        factors = [
+            "user_weight",
+            "membership",
+            *(name for name in ("trend", "boost") if getattr(self, name) != 1),
+        ]
         parts = None if likes == 0 else self.score_by_history_item()
-        return printed(self.score, self.paths, factors, paths, parts, likes)
+        return printed(self.score, self.paths.assign(boost=self.boost), factors, paths, parts, likes)
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values, ready for JSON, with each path's history items inside it."""
@@ -93,11 +98,21 @@ def explain(query: Query, item: int, k: int = 10, wording: Wording | None = None
         item_weight=item_weights[shared],
         contribution=contributions[shared] * boost,
         membership=dense_row(forest.memberships, item)[shared],
+        trend=trend,
     )
     history = _history_parts(query, shared)
     if (place := query.repeat_place(item)) is not None:
-        weight = query.repeat_weights[place]
-        paths.loc[len(paths)] = [HAD_BEFORE, "Had it before", [], weight, trend, weight * trend * boost, 1.0]
+        weight, demand = query.repeat_paths.user_weights[place], query.repeat_paths.item_weights[place]
+        paths.loc[len(paths)] = [
+            HAD_BEFORE,
+            "Had it before",
+            [],
+            weight,
+            demand,
+            weight * demand * boost,
+            demand,
+            1.0,
+        ]
         paths = paths.sort_values("contribution", ascending=False, kind="stable", ignore_index=True)
         recency = int(query.history.ranks[place])
         history.loc[len(history)] = [HAD_BEFORE, model.item_ids[item], model.titles[item], weight, recency]

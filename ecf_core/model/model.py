@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from ecf_core.data.dataset import Dataset, id_text
+from ecf_core.data.split import DAY
 from ecf_core.errors import EcfError
 from ecf_core.model.forest import Forest
 from ecf_core.model.item_columns import ItemColumns
@@ -18,6 +19,8 @@ from ecf_core.model.tag_shares import label_shares, weight_shares
 
 WIDELY_LIKED = 0.05  # this share of the items, the most liked,
 FEWEST_FANS = 10  # if they have this many fans
+RISING_FROM = 2.0
+FEWEST_RECENT = 3
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -63,6 +66,15 @@ class Model:
     @cached_property
     def widely_liked_from(self) -> float:
         return max(float(np.quantile(self.data.popularity, 1 - WIDELY_LIKED)), FEWEST_FANS)
+
+    @cached_property
+    def rising(self) -> dict[int, int]:
+        """The items with a high trend that is more than a stray like or two, and their fans of this week."""
+        times, trending = self.data.like_times, self.forest.trend >= RISING_FROM
+        if times is None or not trending.any():
+            return {}
+        fans = np.bincount(self.data.likes.indices[times > self.last_time - 7 * DAY], minlength=len(trending))
+        return {item: int(fans[item]) for item in np.flatnonzero(trending & (fans >= FEWEST_RECENT)).tolist()}
 
     @cached_property
     def last_time(self) -> float:

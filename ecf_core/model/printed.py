@@ -24,15 +24,13 @@ class Printed(NamedTuple):
 def printed(
     score: float,
     paths: pd.DataFrame,
-    item_factors: dict[str, float],
+    factor_columns: list[str],
     most_paths: int | None,
     likes: pd.DataFrame | None,
     most_likes: int | None,
 ) -> Printed:
     shown, hidden = paths.iloc[:most_paths], paths.iloc[len(paths) if most_paths is None else most_paths :]
-    rows = [
-        [*row, *item_factors.values()] for row in shown[["user_weight", "membership"]].to_numpy().tolist()
-    ]
+    rows = shown[factor_columns].to_numpy().tolist()
     products, rest = [Decimal(math.prod(map(Decimal, row))) for row in rows], hidden["contribution"].sum()
     places = _places(score, products, rest)
     total, contributions = _rounded(score, places), [_rounded(product, places) for product in products]
@@ -43,13 +41,13 @@ def printed(
             shown["cluster"].tolist(), shown["name"], factors, contributions, strict=True
         )
     ]
-    remainder, names = total - sum(contributions), ["user_weight", "membership", *item_factors]
+    remainder = total - sum(contributions)
     if len(hidden) or remainder:
         name = counted(len(hidden), "other path") or "Rounding"
-        table.append([None, name, *[""] * len(names), _text(remainder)])
+        table.append([None, name, *[""] * len(factor_columns), _text(remainder)])
     return Printed(
         _text(total),
-        pd.DataFrame(table, columns=["cluster", "name", *names, "contribution"], dtype=object),
+        pd.DataFrame(table, columns=["cluster", "name", *factor_columns, "contribution"], dtype=object),
         pd.DataFrame(
             [] if likes is None else _like_rows(likes, most_likes, total, places),
             columns=["item", "title", "recency", "part"],

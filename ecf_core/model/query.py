@@ -13,7 +13,7 @@ from ecf_core.data.dataset import Id, id_text
 from ecf_core.model.arguments import several
 from ecf_core.model.history import History, as_rows
 from ecf_core.model.model import Model
-from ecf_core.model.repeats import repeat_weights, times_had
+from ecf_core.model.repeats import RepeatPaths, repeat_paths
 from ecf_core.model.rules import Rules
 from ecf_core.model.steering import Steering
 
@@ -76,20 +76,17 @@ class Query:
         return self.model.forest.scores(self.user_weights[None])[0]
 
     @cached_property
-    def times_had(self) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
-        return times_had(self.model, self.user_number, self.basket, self.history)
-
-    @cached_property
-    def repeat_weights(self) -> NDArray[np.float64]:
-        """For each like, the user weight of its path "had it before"."""
-        return repeat_weights(self.times_had[1], self.cluster_scores)
+    def repeat_paths(self) -> RepeatPaths:
+        return repeat_paths(
+            self.model, self.user_number, self.basket, self.history, self.cluster_scores.max()
+        )
 
     @cached_property
     def scores(self) -> NDArray[np.float64]:
         scores = self.cluster_scores
         if self.rules.repeats:
-            scores, liked = scores.copy(), self.history.items
-            scores[liked] += self.repeat_weights * self.model.forest.trend[liked]
+            scores = scores.copy()
+            scores[self.history.items] += self.repeat_paths.user_weights * self.repeat_paths.item_weights
         return self.rules.boosted(scores)
 
     @cached_property

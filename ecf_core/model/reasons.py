@@ -17,7 +17,6 @@ NAMED_TAGS = 2
 CONSIDERED_LIKES = 6
 WORTH_NAMING = 0.25  # of the strongest like's part, and of the largest path
 CLEAR_MEMBER = 0.05  # of a like's largest membership
-RISING_FROM = 2.0  # times the item's usual rate
 ITEMS_AT_ONCE = 64
 
 
@@ -29,7 +28,6 @@ class Citation(NamedTuple):
 
 class Reason(NamedTuple):
     kind: Kind
-    trend: float
     cluster: int | None = None
     like_count: int = 0  # the likes that vote for the cluster
     likes: Sequence[int] = ()
@@ -85,29 +83,26 @@ def _citations(query: Query, items: NDArray[np.integer]) -> list[Citation | None
 
 def _reason(query: Query, item: int, citation: Citation | None) -> Reason:
     model = query.model
-    trend = model.forest.trend.item(item)
     if (place := query.repeat_place(item)) is not None:
-        return Reason("repeat", trend, like_count=1, times=int(query.times_had[0][place]))
+        return Reason("repeat", like_count=1, times=int(query.repeat_paths.times[place]))
     if citation is None:
-        return Reason(_renown(model, item, trend) or "filler", trend)
+        return Reason(_renown(model, item) or "filler")
     cluster, likes, like_count = citation
     tags_of, titles = model.data.label_tags.lists, model.titles
     tags = [tag for tag in model.true_labels[cluster] if tag in tags_of[item]]
     # Another edition under the same title would read as the item being its own reason.
     likes = [like for like in likes if titles[like] != titles[item]]
     if not likes:
-        return Reason(
-            _renown(model, item, trend) or "nearby", trend, cluster, like_count, (), tags[:NAMED_TAGS]
-        )
+        return Reason(_renown(model, item) or "nearby", cluster, like_count, (), tags[:NAMED_TAGS])
     for like in likes:
         if shared := [tag for tag in tags if tag in tags_of[like]][:NAMED_TAGS]:
             likes = [other for other in likes if set(shared).issubset(tags_of[other])]
             break
-    return Reason("taste", trend, cluster, like_count, likes[:NAMED_LIKES], shared)
+    return Reason("taste", cluster, like_count, likes[:NAMED_LIKES], shared)
 
 
-def _renown(model: Model, item: int, trend: float) -> Kind | None:
+def _renown(model: Model, item: int) -> Kind | None:
     """What is true of the item for everyone, if it is worth saying."""
-    if trend >= RISING_FROM:
+    if item in model.rising:
         return "rising"
     return "popular" if model.data.popularity[item] >= model.widely_liked_from else None

@@ -98,7 +98,7 @@ def _rows(query: Query, k: int, wording: Wording | None) -> list[tuple[Any, ...]
             [ids[like] for like in reason.likes],
             [titles[like] for like in reason.likes],
             reason.like_count,
-            reason.trend,
+            model.forest.trend.item(item),
             1.0 if boosts is None else float(boosts[item]),
         )
         for row, item, reason in zip(rows, items.tolist(), reasons(query, items), strict=True)

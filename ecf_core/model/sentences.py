@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from ecf_core.errors import EcfError, unknown
 from ecf_core.model.model import Model
-from ecf_core.model.reasons import NAMED_LIKES, RISING_FROM, Reason
+from ecf_core.model.reasons import NAMED_LIKES, Reason
 
 Template = str | Mapping[str, str] | None  # a lone text is for the kind "taste"
 Field = Callable[[Model, int, Reason], str]
@@ -14,10 +14,10 @@ NAMED_ITEMS = NAMED_LIKES
 LONGEST_TEMPLATE = 1000
 TEMPLATES = {
     "taste": "[{given_name}: ]Because of {likes}[, also tagged {tags}][, and {others}]."
-    "[ Rising this week, at {trend} times its usual rate.]",
+    "[ Rising this week, liked by {recent_fans}.]",
     "nearby": "[{given_name}: ]From a neighbouring taste[ for {tags}], with {count} behind it.",
     "repeat": "Had it before[, {times} times].",
-    "rising": "Rising this week, at {trend} times its usual rate[, and {basis}].",
+    "rising": "Rising this week, liked by {recent_fans}[, and {basis}].",
     "popular": "Widely liked, by {fans}[, and {basis}].",
     "filler": "Listed by popularity alone, as it shares no taste with the history.",
 }
@@ -32,7 +32,7 @@ _FIELDS: dict[str, Field] = {
     "given_name": lambda model, _, reason: model.given_names.get(reason.cluster, ""),  # type: ignore[arg-type]
     "times": lambda _, __, reason: f"{reason.times:,}" if reason.times > 1 else "",
     "fans": lambda model, item, _: counted(model.data.popularity[item], "user"),
-    "trend": lambda _, __, reason: f"{reason.trend:.1f}" if reason.trend >= RISING_FROM else "",
+    "recent_fans": lambda model, item, _: counted(model.rising.get(item, 0), "user"),
     "basis": lambda _, __, reason: "listed by popularity alone" if reason.cluster is None else "",
 }
 _FIELD = re.compile(r"\{([^{}]*)\}")

@@ -29,7 +29,7 @@ ORDERS = [
     ("bob", "mug", "01"),
     ("cy", "pan", "02"),
     ("cy", "jug", "03"),
-    ("di", "rake", "04"),
+    *[(user, "rake", "04") for user in ("di", "eve", "flo")],
 ]
 
 
@@ -41,6 +41,7 @@ def shop():
     )
     data = ecf.read_dataset(orders, items.assign(title=items["item"].str.title()), tags_column="tags")
     rows = data.events.take(np.array([0, 0, *range(len(data.events))]))
+    rows.times[:2] -= [2 * 86400, 86400]
     data = replace(data, like_rows=rows) if len(data.events) < len(ORDERS) else data
     memberships = np.array([row[4] for row in ITEMS], np.float32)
     votes = Votes(6 * np.sign(memberships), None, csr_array(memberships.shape, dtype=np.float32), (1.0, 1.0))

@@ -41,7 +41,7 @@ def test_the_trend_is_a_factor_of_its_own():
         "contribution": "7.50",
     }
     assert (
-        why.sentence == "Because of “Hoe”, also tagged garden. Rising this week, at 2.5 times its usual rate."
+        why.sentence == "Because of “Hoe”, also tagged garden. Rising this week, liked by 3 users."
     )
 
 

@@ -38,7 +38,7 @@ def test_an_explanation_shows_the_boost_and_names_the_cap():
 
 
 def test_a_boost_reorders_the_popular_list_too():
-    assert SHOP.recommend(history=[], k=1, steering={"boost_items": {"pan": 3}})["item"].tolist() == ["pan"]
+    assert SHOP.recommend(history=[], k=1, steering={"boost_items": {"pan": 9}})["item"].tolist() == ["pan"]
 
 
 def test_a_capped_list_looks_as_deep_as_it_must(run):
