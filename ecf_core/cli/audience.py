@@ -31,7 +31,7 @@ def audience(
     run: RunName = None,
 ) -> None:
     """Rank users for a cluster, a tag or an item, or find look-alikes."""
-    seeds, most = ids_from(like, like_file, "user"), None if whole else k
+    seeds, most = ids_from("--like", like, like_file, "user"), None if whole else k
     if [cluster, tag, item, seeds].count(None) != 3 or (apart and seeds is None):
         raise EcfError("Give one of --cluster, --tag, --item and --like; --apart goes with --like.")
     opened = open_run(run)

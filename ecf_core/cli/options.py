@@ -48,10 +48,13 @@ def id_list(texts: list[str] | None) -> list[str] | None:
     return None if texts is None else split_ids("\n".join(texts))
 
 
-def ids_from(texts: list[str] | None, file: Path | None, kind: str) -> list[str] | None:
+def ids_from(flag: str, texts: list[str] | None, file: Path | None, kind: str) -> list[str] | None:
     """Those of a flag and those of its file."""
     from ecf_core.model.arguments import read_ids
 
+    for text in texts or []:
+        if text.lower().endswith((".txt", ".csv", ".tsv")) and Path(text).is_file():
+            raise EcfError(f"{flag} takes ids, and {text!r} is a file. Use {flag}-file.")
     return id_list(texts) if file is None else [*(id_list(texts) or []), *read_ids(file, kind)]
 
 

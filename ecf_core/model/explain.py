@@ -3,7 +3,7 @@
 import html
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,9 @@ from ecf_core.model.query import Query
 from ecf_core.model.reasons import reasons
 from ecf_core.model.recommend import standing, top_items
 from ecf_core.model.sentences import Wording
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
 
 HAD_BEFORE = -1  # in place of a cluster's number, for the path that goes through none
 MOSTLY = 0.5
@@ -75,6 +78,12 @@ class Explanation:
         parts = None if likes == 0 else self.score_by_history_item()
         return printed(self.score, self.paths.assign(boost=self.boost), factors, paths, parts, likes)
 
+    def graph(self, narrow: bool = False) -> "Figure":
+        """A Plotly figure of the largest likes and paths."""
+        from ecf_core.figures.why_graph import why_graph
+
+        return why_graph(self, narrow)
+
     def to_dict(self) -> dict[str, Any]:
         """Plain values, ready for JSON, with each path's history items inside it."""
         paths = {path["cluster"]: path | {"history": []} for path in self.paths.to_dict("records")}
@@ -114,7 +123,7 @@ def explain(query: Query, item: int, k: int = 10, wording: Wording | None = None
             1.0,
         ]
         paths = paths.sort_values("contribution", ascending=False, kind="stable", ignore_index=True)
-        recency = int(query.history.ranks[place])
+        recency = _recency(query)[place]
         history.loc[len(history)] = [HAD_BEFORE, model.item_ids[item], model.titles[item], weight, recency]
 
     lacked = best_positive(item_weights * (user_weights == 0), int(np.count_nonzero(item_weights)))
@@ -124,7 +133,8 @@ def explain(query: Query, item: int, k: int = 10, wording: Wording | None = None
     if listed:
         sentence = (wording or Wording()).sentence(model, item, next(reasons(query, np.array([item]))))
     elif left_out:
-        sentence = f"It is not listed, as it is {left_out}."
+        disliked = item in query.seen and item not in query.likes.items
+        sentence = f"It is not listed, as {'the user disliked it' if disliked else f'it is {left_out}'}."
     else:
         sentence = _why_not(query, item, k, shares.sum(), boost)
     return Explanation(
@@ -151,13 +161,19 @@ def like_parts(query: Query, clusters: NDArray[np.integer]) -> NDArray[np.float6
     return votes / votes.sum(0) * query.user_weights[clusters]
 
 
+def _recency(query: Query) -> NDArray[np.intp]:
+    """To a forest that ignores times, all the likes are one basket."""
+    ranks = query.history.ranks.astype(int)
+    return ranks if any(query.model.forest.voting.decay) else np.ones_like(ranks)
+
+
 def _history_parts(query: Query, clusters: NDArray[np.integer]) -> pd.DataFrame:
     parts, history = like_parts(query, clusters).T, query.history
     order = np.argsort(-parts, kind="stable")
     table = query.model.item_table(
         history.items[order].ravel(),
         part=np.take_along_axis(parts, order, 1).ravel(),
-        recency=history.ranks[order].ravel().astype(int),
+        recency=_recency(query)[order].ravel(),
     )
     table.insert(0, "cluster", clusters.repeat(len(history)))
     return table

@@ -19,13 +19,6 @@ class History:
     def __len__(self) -> int:
         return len(self.items)
 
-    def __array__(self, *_: object, **__: object) -> NDArray[np.integer]:
-        """Going: use `items`."""
-        return self.items
-
-    def __iter__(self):  # type: ignore[no-untyped-def]
-        return iter(self.items)
-
     @classmethod
     def of_user(cls, data: Dataset, user: int | None) -> "History":
         if user is None:

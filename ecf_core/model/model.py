@@ -111,8 +111,6 @@ class Model:
     def mean_user_weights(self) -> NDArray[np.floating]:
         return self.all_user_weights.sum(axis=0) / len(self.data.users)
 
-    user_moments = None  # going
-
     def known_items(self, ids: Iterable[str]) -> NDArray[np.intp]:
         """Their numbers, each once and in order."""
         numbers = self._item_numbers

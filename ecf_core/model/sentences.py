@@ -6,11 +6,10 @@ from functools import lru_cache
 
 from ecf_core.errors import EcfError, unknown
 from ecf_core.model.model import Model
-from ecf_core.model.reasons import NAMED_LIKES, Reason
+from ecf_core.model.reasons import Reason
 
 Template = str | Mapping[str, str] | None  # a lone text is for the kind "taste"
 Field = Callable[[Model, int, Reason], str]
-NAMED_ITEMS = NAMED_LIKES
 LONGEST_TEMPLATE = 1000
 TEMPLATES = {
     "taste": "[{given_name}: ]Because of {likes}[, also tagged {tags}][, and {others}]."

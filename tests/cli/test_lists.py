@@ -68,6 +68,11 @@ def test_a_bad_flag_gets_one_line_and_no_list(ecf, flags):
     assert printed.out == "" and printed.err.count("\n") == 1
 
 
+def test_a_file_given_in_place_of_ids_is_pointed_to_its_own_flag(ecf, tmp_path):
+    (tmp_path / "stock.txt").write_text("jazz-2")
+    assert "--deny-file" in ecf("recommend", "--user", "u1", "--deny", "stock.txt", status=1).err
+
+
 def test_a_file_is_written_whole_or_not_at_all(tmp_path):
     (tmp_path / "list.jsonl").write_text("yesterday's")
     with pytest.raises(TypeError):
