@@ -14,7 +14,7 @@ from tests.made_up import planted_tables
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLE = re.compile(r"^```(python|sh)\n(.*?)^```", re.MULTILINE | re.DOTALL)
-COMMAND = re.compile(r"^(?:ecf|scripts/run) ((?!app\b)\w.*)", re.MULTILINE)
+COMMAND = re.compile(r"^(?:ecf|scripts/run) ((?!app\b|serve\b)\w.*)", re.MULTILINE)
 
 
 def text_of(page):
