@@ -8,7 +8,7 @@ from ecf_core.figures.style import GREY, SERIES, framed
 from ecf_core.model.trends import Timeline
 
 
-def share_lines(shares: pd.DataFrame, time: Timeline) -> go.Figure:
+def share_lines(shares: pd.DataFrame, time: Timeline, legend: bool = True) -> go.Figure:
     """A line for each subject of `shares_over_time`, with the recent periods shaded."""
     subjects = [rows for _, rows in shares.groupby(shares.columns[0], sort=False)]
     lines = [
@@ -38,8 +38,8 @@ def share_lines(shares: pd.DataFrame, time: Timeline) -> go.Figure:
     }
     return framed(
         lines,
-        340 if len(lines) > 1 else 220,
-        showlegend=len(lines) > 1,
+        320 if legend else 220,
+        showlegend=legend,
         shapes=[shade],
         xaxis={"type": "date", "automargin": True},
         yaxis={"tickformat": ".2~%", "rangemode": "tozero", "automargin": True},

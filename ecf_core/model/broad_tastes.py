@@ -28,6 +28,7 @@ from ecf_core.model.telling_tags import telling_tags
 MOST_TASTES, NICHES_EACH, ITERATIONS = 30, 4, 20
 LEAST_SHARE = 0.1  # a broad taste is a mixture, so its tags are weaker than a cluster's
 STRONG_FROM, MIXTURE_FROM = 0.3, 0.25
+TITLE_ON_MAP = 20  # letters
 MAP_WEIGHT = 0.6
 
 
@@ -102,12 +103,16 @@ def name_tastes(data: Dataset, likes: csr_array, kept_names: dict[int, str]) -> 
 def _possible_names(data: Dataset, tags: dict[str, float], examples: list[int]) -> Iterator[str]:
     """Tags alone if they can do it, as these names are written on the map."""
     strong = naming_tags(data, tags, STRONG_FROM)
-    yield from map(phrase, list(combinations(strong, 2))[:2] or combinations(strong, 1))
+    for pair in list(combinations(strong, 2))[:3]:
+        if (both := phrase(pair)) != phrase(pair[:1]):
+            yield both
+    yield from (phrase([tag]) for tag in strong if tag not in data.tags and not is_period(tag))
     # A mixture may still be told by its two commonest kinds of item, as in "1940s & 1950s".
     kinds = [tag for tag in tags if naming_tags(data, {tag: 1})][:2]
     if not strong and sum(tags[tag] for tag in kinds) >= MIXTURE_FROM:
         yield " & ".join(phrase([tag]) for tag in (sorted(kinds) if all(map(is_period, kinds)) else kinds))
     titles = {item: short_title(data.titles[item]) for item in examples}
+    examples = sorted(examples, key=lambda item: len(titles[item]) > TITLE_ON_MAP)
     yield from (f"Like {titles[item]}" for item in examples[:1] if not strong)
     yield from possible_names(data, strong, examples, titles)
 

@@ -149,7 +149,3 @@ def liked_items(model: Model, user: int) -> pd.DataFrame:
     items = row_entries(model.data.likes, user)
     items = items[best_first(model.data.popularity[items], len(items))]
     return model.item_table(items, tags=model.tags_of(items))
-
-
-def contains(texts: pd.Index, text: str) -> NDArray[np.bool_]:
-    return np.asarray(texts.str.contains(text, case=False, regex=False))

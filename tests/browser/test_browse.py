@@ -146,7 +146,7 @@ def test_the_report_works_offline_and_holds_no_user_and_no_markup(
         expect(page.locator("h1")).to_have_text(shop.clusters_of("opera-19")["name"][0])
         expect(page.locator("table")).to_contain_text(f"Record 119 {HOSTILE} {trap}")
         page.get_by_role("link", name="Trends").click()
-        expect(page.locator(CHART).first).to_contain_text("Jazz")
+        expect(page.locator(CHART).first).to_contain_text(re.compile("jazz", re.IGNORECASE))
         page.get_by_role("link", name="Accuracy").click()
         expect(page.locator("table")).to_contain_text(f"{shop.manifest.metrics['ecf']['ndcg@10']:.3f}")
         assert not faults and len(requests) == 1 and not page.locator("img").count()

@@ -14,7 +14,7 @@ from ecf_core.figures.trend_lines import share_lines
 from ecf_core.model import trends
 
 LEVELS = ["Broad tastes", "Niches"]
-SHOWN, TITLES = 5, 3
+SHOWN, TITLES = 6, 3
 
 
 def show_changes(changes: pd.DataFrame, summary: str) -> None:

@@ -18,7 +18,7 @@ def show_trend(model: Model, number: int, broad: bool) -> None:
     shares = f"{percent(trend['recent'])} of likes, against {percent(trend['earlier'])} before"
     text.show(text.line(f"{state}: {shares}."), text.faint(time.description))
     over_time = shares_over_time(model, [number], broad)
-    show_chart(share_lines(over_time, time), "Its share of likes over time")
+    show_chart(share_lines(over_time, time, legend=False), "Its share of likes over time")
     download(over_time, "share-over-time")
     if trend["direction"] != "steady":
         st.markdown(f"**The items behind the {'rise' if trend['change'] > 0 else 'fall'}**")
