@@ -112,19 +112,10 @@ def explain(query: Query, item: int, k: int = 10, wording: Wording | None = None
     history = _history_parts(query, shared)
     if (place := query.repeat_place(item)) is not None:
         weight, demand = query.repeat_paths.user_weights[place], query.repeat_paths.item_weights[place]
-        paths.loc[len(paths)] = [
-            HAD_BEFORE,
-            "Had it before",
-            [],
-            weight,
-            demand,
-            weight * demand * boost,
-            demand,
-            1.0,
-        ]
-        paths = paths.sort_values("contribution", ascending=False, kind="stable", ignore_index=True)
-        recency = _recency(query)[place]
-        history.loc[len(history)] = [HAD_BEFORE, model.item_ids[item], model.titles[item], weight, recency]
+        path = [HAD_BEFORE, "Had it before", [], weight, demand, weight * demand * boost, demand, 1.0]
+        paths = _with_row(paths, path).sort_values("contribution", ascending=False, ignore_index=True)
+        like = [HAD_BEFORE, model.item_ids[item], model.titles[item], weight, _recency(query)[place]]
+        history = _with_row(history, like)
 
     lacked = best_positive(item_weights * (user_weights == 0), int(np.count_nonzero(item_weights)))
     shares = item_weights[lacked] / item_weights.sum()
@@ -159,6 +150,10 @@ def like_parts(query: Query, clusters: NDArray[np.integer]) -> NDArray[np.float6
     votes = query.model.forest.votes_of(query.history.items, query.history.ranks, clusters)
     votes[:, votes.sum(0) == 0] = 1
     return votes / votes.sum(0) * query.user_weights[clusters]
+
+
+def _with_row(table: pd.DataFrame, row: list[Any]) -> pd.DataFrame:
+    return pd.DataFrame([*table.to_numpy(object).tolist(), row], columns=table.columns)
 
 
 def _recency(query: Query) -> NDArray[np.intp]:

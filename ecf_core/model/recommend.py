@@ -46,7 +46,7 @@ class Listing(NamedTuple):
 def top_items(query: Query, k: int) -> NDArray[np.intp]:
     """Fewer than k only when the rules leave no more."""
     if query.rules.capped:
-        admitted = (item for item, broken_cap in _under_caps(query) if broken_cap is None)
+        admitted = _under_caps(query, CapCounter(query.rules), len(query.keys))
         return np.fromiter(islice(admitted, min(k, len(query.keys))), np.intp)
     return _best(query, k)
 
@@ -59,8 +59,10 @@ def standing(query: Query, item: int) -> tuple[int | None, str | None]:
         return None, "ruled out by the steering"
     if not query.rules.capped:
         return rank_of(query.keys, item), None
-    caps = [broken_cap for _, broken_cap in islice(_under_caps(query), rank_of(query.keys, item))]
-    return (None, f"over the cap on {caps[-1]}") if caps[-1] else (caps.count(None), None)
+    counter = CapCounter(query.rules)
+    ahead = list(_under_caps(query, counter, rank_of(query.keys, item) - 1))
+    broken = counter.admit(item, next(reasons(query, np.array([item]))).cluster)
+    return (None, f"over the cap on {broken}") if broken else (len(ahead) + 1, None)
 
 
 def _best(query: Query, k: int) -> NDArray[np.intp]:
@@ -68,14 +70,16 @@ def _best(query: Query, k: int) -> NDArray[np.intp]:
     return best[query.keys[best] > -np.inf]
 
 
-def _under_caps(query: Query) -> Iterator[tuple[int, str | None]]:
-    """Every item that may be listed, best first, with the cap that it breaks, if any."""
-    counter, done = CapCounter(query.rules), 0
-    while len(items := _best(query, max(4 * done, FIRST_CANDIDATES))[done:]):
+def _under_caps(query: Query, counter: CapCounter, depth: int) -> Iterator[int]:
+    """Of the best `depth` items, those that break no cap. It looks no deeper than it is asked to."""
+    done = 0
+    while len(items := _best(query, min(max(4 * done, FIRST_CANDIDATES), depth))[done:]):
+        done += len(items)
+        items = counter.with_room(items)
         cited = (reason.cluster for reason in reasons(query, items))
         for item in items.tolist():
-            yield item, counter.admit(item, next(cited) if query.rules.cluster_cap else None)
-        done += len(items)
+            if not counter.admit(item, next(cited) if query.rules.cluster_cap else None):
+                yield item
 
 
 def _rows(query: Query, k: int, wording: Wording | None) -> list[tuple[Any, ...]]:

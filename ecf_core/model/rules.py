@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from ecf_core.arrays import row_entries
+from ecf_core.arrays import gather_rows, row_entries
 from ecf_core.model.arguments import report_unknown, several
 from ecf_core.model.model import Model
 from ecf_core.model.ranking import ranking_keys
@@ -31,19 +31,23 @@ class Rules:
 
     @classmethod
     def of(cls, model: Model, steering: Steering) -> "Rules":
-        caps = steering.caps
+        caps = {name: min(most, len(model.item_ids)) for name, most in steering.caps.items()}
+        allowed, denied = (
+            (None if steering.allow is None else several(steering.allow)),
+            several(steering.deny),
+        )
         return cls(
             model,
             steering.repeats,
             _factors(model, steering),
             _boosts(model, steering),
             np.array([model.data.item_number(item) for item in several(steering.drop)], np.intp),
-            np.flatnonzero(~_permitted(model, steering)),
+            np.flatnonzero(~_permitted(model, steering, allowed, denied)),
             caps.get(CLUSTER),
             {name: (model.columns.values(name), most) for name, most in caps.items() if name != CLUSTER},
             {
-                "the allow list": several(steering.allow or ()),
-                "the deny list": several(steering.deny),
+                "the allow list": allowed or (),
+                "the deny list": denied,
                 "the boosts": several(list(steering.boost_items)),
             },
         )
@@ -71,22 +75,31 @@ class CapCounter:
 
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
-        self._counts: Counter[tuple[str, int]] = Counter()
+        self._room = {
+            name: np.full(values.shape[1], most) for name, (values, most) in rules.column_caps.items()
+        }
+        self._by_group: Counter[int] = Counter()
+
+    def with_room(self, items: NDArray[np.intp]) -> NDArray[np.intp]:
+        """Without those that the caps on columns already keep out."""
+        for name, (values, _) in self._rules.column_caps.items():
+            owners, held, _ = gather_rows(values, items)
+            items = np.delete(items, owners[self._room[name][held] == 0])
+        return items
 
     def admit(self, item: int, cluster: int | None = None) -> str | None:
         """Counts the item, or returns the name of the cap that it would break. Near-twins count as one."""
         rules = self._rules
-        limits = {
-            (name, value): most
-            for name, (values, most) in rules.column_caps.items()
-            for value in row_entries(values, item).tolist()
-        }
+        held = {name: row_entries(values, item) for name, (values, _) in rules.column_caps.items()}
+        if full := [name for name, values in held.items() if not self._room[name][values].all()]:
+            return full[0]
         if rules.cluster_cap and cluster is not None:
-            limits[CLUSTER, rules.model.groups[cluster]] = rules.cluster_cap
-        broken = next((key[0] for key, most in limits.items() if self._counts[key] >= most), None)
-        if broken is None:
-            self._counts.update(list(limits))
-        return broken
+            if self._by_group[group := rules.model.groups[cluster]] == rules.cluster_cap:
+                return CLUSTER
+            self._by_group[group] += 1
+        for name, values in held.items():
+            self._room[name][values] -= 1
+        return None
 
 
 def _factors(model: Model, steering: Steering) -> NDArray[np.float64]:
@@ -108,15 +121,15 @@ def _boosts(model: Model, steering: Steering) -> NDArray[np.float64] | None:
     return boosts
 
 
-def _permitted(model: Model, steering: Steering) -> NDArray[np.bool_]:
+def _permitted(
+    model: Model, steering: Steering, allowed: tuple[str, ...] | None, denied: tuple[str, ...]
+) -> NDArray[np.bool_]:
     def having(tags: Iterable[str]) -> list[NDArray[np.bool_]]:
         return [model.columns.has_tag(tag) for tag in tags]
 
-    permitted = np.full(len(model.item_ids), steering.allow is None)
-    if steering.allow:
-        permitted[model.known_items(several(steering.allow))] = True
-    if steering.deny:
-        permitted[model.known_items(several(steering.deny))] = False
+    permitted = np.full(len(model.item_ids), allowed is None)
+    permitted[model.known_items(allowed or ())] = True
+    permitted[model.known_items(denied)] = False
     for has_tag in having(steering.require_tags):
         permitted &= has_tag
     for has_tag in having(steering.exclude_tags):

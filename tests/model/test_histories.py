@@ -56,6 +56,12 @@ def test_repeats_come_back_by_a_path_of_their_own():
     assert "cup" not in SHOP.recommend("ann", steering={"repeats": True, "drop": "cup"})["item"].tolist()
 
 
+def test_an_item_in_no_cluster_can_be_a_repeat():
+    why = SHOP.explain(history=["sled"], item="sled", steering={"repeats": True})
+    assert (why.rank, why.paths["name"].tolist()) == (1, ["Had it before"])
+    assert why.to_dict()["paths"][0]["contribution"] == why.score > 0
+
+
 def test_an_unknown_user_gets_what_is_popular_or_rising_and_no_other_users_id(recwarn):
     found = SHOP.listing("anne", 2, history=["kite"], steering={"deny": ["kite", "vase"]})
     assert (found.popular, found.unknown_user, found.unknown_items) == (True, True, ["kite", "vase"])
