@@ -7,7 +7,7 @@ import warnings
 
 import typer
 
-from ecf_core.cli import app, audience, browse, check, compare, recommend, runs, tags, train
+from ecf_core.cli import app, audience, browse, check, compare, recommend, runs, serve, tags, train
 from ecf_core.cli.output import discard, say
 from ecf_core.errors import EcfError, one_line
 
@@ -23,6 +23,7 @@ COMMANDS = (
     browse.names,
     browse.trends,
     browse.report,
+    serve.serve,
     tags.tags,
     audience.audience,
     audience.profile,

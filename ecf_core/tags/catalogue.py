@@ -40,7 +40,7 @@ def continuing(data: Dataset, earlier: str | None) -> Dataset:
 def saved_catalogue(folder: Path) -> str | None:
     """That of the run in a folder, if there is one that opens."""
     with suppress(EcfError):
-        return getattr(read_manifest(folder), "catalogue", None) or catalogue_of(read_run(folder).model.data)
+        return read_manifest(folder).catalogue or catalogue_of(read_run(folder).model.data)
     return None
 
 

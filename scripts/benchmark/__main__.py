@@ -10,6 +10,7 @@ from scripts.benchmark import (
     next_orders,
     paper,
     scale,
+    serve,
     speed,
     tags,
 )
@@ -31,6 +32,7 @@ for part in (
     newcomers.short_histories,
     newcomers.new_items,
     next_orders.next_orders,
+    serve.serve,
     tags.tags,
     look_alikes.look_alikes,
 ):

@@ -1,0 +1,1 @@
+"""The read-only HTTP API that `ecf serve` runs."""
