@@ -56,6 +56,17 @@ def plan_table(study: Study, plan: Plan) -> pd.DataFrame:
     return pd.concat([settings, summary(study, plan.candidates, plan.seeds)], axis=1)
 
 
+def setting_texts(table: pd.DataFrame, setting: str) -> list[str]:
+    """A column of `plan_table` as a reader wants it: "8", "12 (auto)", or "auto" if its value is unknown."""
+    texts = []
+    for value, automatic in zip(table[setting], table.get("automatic", [""] * len(table)), strict=True):
+        text = f"{value:g}" if isinstance(value, float) else str(value)
+        texts.append(
+            "auto" if pd.isna(value) else f"{text} (auto)" if setting in automatic.split(", ") else text
+        )
+    return texts
+
+
 def intervals(study: Study, candidates: Candidates, metric: str, reference: Candidate) -> pd.DataFrame:
     """Best first: the mean and the paired difference from `reference`, with 95% margins over users."""
 

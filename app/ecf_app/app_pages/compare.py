@@ -31,4 +31,5 @@ if view in OTHER_VIEWS:
     OTHER_VIEWS[view]()
 elif study := pick_study():
     STUDY_VIEWS[view](study)
+    results.show_unmeasured(study)
     show_commands(study)

@@ -73,7 +73,9 @@ def sweep(table: pd.DataFrame, axes: dict[str, str], metric: str) -> str:
         metric, ascending=metric in LOWER_IS_BETTER, kind="stable"
     )
     best, worst = ranked.iloc[0], ranked.iloc[-1]
-    setting = " and ".join(f"{title} at {_value(best[name])}" for name, title in axes.items())
+    setting = " and ".join(
+        f"{title} at {tables.setting_texts(ranked, name)[0]}" for name, title in axes.items()
+    )
     top, bottom = ("lowest", "highest") if metric in LOWER_IS_BETTER else ("highest", "lowest")
     figures = f"{best[metric]:.3f}, against {worst[metric]:.3f} at its {bottom}"
     return f"{name_of(metric)} is {top} with {setting}: {figures}."
@@ -88,7 +90,3 @@ def two_runs(own: str, other: str, accuracy: pd.DataFrame | None, clusters: pd.D
         f"{own} is {verdict(row['difference'], row['margin'])} {other} ({name_of(metric)} is "
         f"{row['first']:.3f} against {row['second']:.3f}), and shares {shared} with it."
     )
-
-
-def _value(value: object) -> str:
-    return "auto" if pd.isna(value) else f"{value:g}" if isinstance(value, float) else str(value)

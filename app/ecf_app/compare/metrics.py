@@ -20,7 +20,7 @@ METRICS = {
     "paths": ("Paths", "How many clusters add to a recommendation's score. Fewer are easier to read."),
     "top3_share": ("Top-3 share", "The share of a score that its three shown reasons carry."),
     "necessity": ("Necessity", "How often the first pick leaves the top 10 without its three reasons."),
-    "coverage": ("Coverage", "The share of a cluster's members that have one of its four tags."),
+    "coverage": ("Coverage", "The share of a cluster's members that have one of its tags."),
     "utilisation": ("Tag utilisation", "The share of all tags that describe some cluster."),
     "silhouette": ("Silhouette", "How much closer members are to each other than to other clusters."),
     "informativeness": ("Informativeness", "The share of the members that can be guessed from the tags."),

@@ -24,16 +24,22 @@ ALL_ROWS = 30
 
 
 def measured_models(study: Study) -> tuple[tables.Candidates, pd.DataFrame]:
-    """Those that have figures. The others are named, and with none at all the page ends here."""
+    """Those that have figures. With none at all, the page ends here."""
     candidates = tables.compared(study)
     table = tables.summary(study, candidates)
     if not candidates or not table["seeds"].any():
+        show_unmeasured(study)
         st.info("No model has been compared on this split yet. Start under **Measure**.")
         st.stop()
-    for note, models in table[table["seeds"] == 0].groupby("note")["model"]:
-        st.caption(escape.markdown(f"{', '.join(models)}: {note}"))
     table = table[table["seeds"] > 0]
     return {title: candidates[title] for title in table["model"]}, table
+
+
+def show_unmeasured(study: Study) -> None:
+    if candidates := tables.compared(study):
+        table = tables.summary(study, candidates)
+        for note, models in table[table["seeds"] == 0].groupby("note")["model"]:
+            st.caption(escape.markdown(f"{', '.join(models)}: {note}"))
 
 
 def show_accuracy(study: Study) -> None:

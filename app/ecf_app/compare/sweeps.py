@@ -10,7 +10,7 @@ from ecf_app.widgets.charts import show_chart
 from ecf_app.widgets.tables import show_table
 from ecf_core.experiments.plan import Plan
 from ecf_core.experiments.study import Study
-from ecf_core.experiments.tables import plan_table
+from ecf_core.experiments.tables import plan_table, setting_texts
 from ecf_core.settings import Settings
 
 
@@ -58,5 +58,6 @@ def show_sweeps(study: Study) -> None:
     shown = [
         name for name in (metric, "ndcg@20", "paths", "top3_share", "coverage", "overall") if name in table
     ]
-    automatic = {"automatic": "Chosen automatically"} if "automatic" in table else {}
-    show_table(table, "sweep", {**axes, **automatic, **metric_columns(shown)}, rows=12)
+    if "automatic" in table:
+        table = table.assign(**{name: setting_texts(table, name) for name in axes})
+    show_table(table, "sweep", {**axes, **metric_columns(shown)}, rows=12)

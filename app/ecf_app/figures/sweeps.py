@@ -7,6 +7,7 @@ import plotly.graph_objects as go
 
 from ecf_app import escape
 from ecf_core.figures.style import ACCENT, SERIES, framed
+from ecf_core.experiments.tables import setting_texts
 
 HEIGHT = 320
 
@@ -62,10 +63,6 @@ def heat_map(table: pd.DataFrame, axes: dict[str, str], metric: str) -> go.Figur
 
 
 def _ticks(table: pd.DataFrame, setting: str) -> dict[Any, str]:
-    """The text for each of a setting's values. The one that "auto" came to says so."""
-    automatic = [setting in names.split(", ") for names in table.get("automatic", [""] * len(table))]
-    return {
-        value: escape.plotly(f"{value:g}" if isinstance(value, float) else value)
-        + " (auto)" * (value in table[setting][automatic].tolist())
-        for value in table[setting].unique().tolist()
-    }
+    """The text for each of a setting's values. Where "auto" came to one that was also asked for, it wins."""
+    texts = sorted(zip(setting_texts(table, setting), table[setting].tolist(), strict=True))
+    return dict(sorted({value: escape.plotly(text) for text, value in texts}.items()))
