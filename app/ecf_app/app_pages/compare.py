@@ -1,8 +1,5 @@
 """Models and settings measured on one split, two runs side by side, and the paper's own figures."""
 
-import streamlit as st
-
-from ecf_app import url
 from ecf_app.compare import results
 from ecf_app.compare.measure import show_measure
 from ecf_app.compare.published import show_published
@@ -10,6 +7,7 @@ from ecf_app.compare.studies import follow_finished_job, pick_study, show_comman
 from ecf_app.compare.sweeps import show_sweeps
 from ecf_app.compare.two_runs import show_two_runs
 from ecf_app.widgets import text
+from ecf_app.widgets.views import pick_view
 
 STUDY_VIEWS = {
     "Accuracy": results.show_accuracy,
@@ -23,10 +21,7 @@ VIEWS = [*STUDY_VIEWS, *OTHER_VIEWS]
 
 text.page_title("Compare", "What ECF gains and loses beside other models, and what each setting changes.")
 follow_finished_job()
-view = url.choice("view", VIEWS)
-st.segmented_control(
-    "View", VIEWS, required=True, label_visibility="collapsed", **url.tied("view", view, clears=["metric"])
-)
+view = pick_view(VIEWS, clears=["metric"])
 if view in OTHER_VIEWS:
     OTHER_VIEWS[view]()
 elif study := pick_study():
