@@ -34,6 +34,10 @@ def _directions(members: csr_array, features: csr_array) -> NDArray[np.float32]:
     features, members = features.astype(np.float32), unit_rows(members).astype(np.float32)
     basis = np.random.default_rng(0).standard_normal((features.shape[0], DIMENSIONS), np.float32)
     for _ in range(ITERATIONS):
-        basis, triangle = np.linalg.qr(features @ (features.T @ basis))
-    vectors = unit(members @ unit(basis * np.sqrt(np.abs(triangle.diagonal()))))
+        # Made orthonormal through its small Gram matrix, which is several times quicker than QR.
+        basis = features @ (features.T @ basis)
+        squares, axes = np.linalg.eigh(basis.T @ basis)
+        squares = squares.clip(1e-6 * squares.max() + 1e-12)
+        basis = basis @ (axes / np.sqrt(squares))
+    vectors = unit(members @ unit(basis * squares**0.25))
     return unit(vectors - vectors.mean(0))

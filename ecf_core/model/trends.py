@@ -156,7 +156,7 @@ def _shares(likes: csr_array) -> tuple[NDArray[np.float64], NDArray[np.float64]]
     shares = likes.sum(axis=0) / total
     squares = likes.power(2).sum(axis=0) - 2 * shares * (sizes @ likes) + shares**2 * (sizes @ sizes)
     # One more user of the usual size could have liked nothing else, so a few users are never sure.
-    unseen = 1 / max(np.count_nonzero(sizes), 1) ** 2 * np.maximum(shares, 1 / len(shares))
+    unseen = 1 / max(int(np.count_nonzero(sizes)), 1) ** 2 * np.maximum(shares, 1 / len(shares))
     return shares, squares.clip(0) / total**2 + unseen
 
 

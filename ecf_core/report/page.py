@@ -59,7 +59,8 @@ def _contents(model: Model, manifest: Manifest, changes: Changes | None) -> dict
     items = sorted({item for members in heaviest for item, _ in members})
     main = model.forest.memberships[items].argmax(axis=1) if items else np.empty(0, int)
     return {
-        "about": f"{model.data.summary}. Trained on {manifest.created.day} {manifest.created:%B %Y}.",
+        "about": "{likes:,} likes by {users:,} users of {items:,} items".format(**model.data.counts),
+        "trained": f"{manifest.created.day} {manifest.created:%B %Y}",
         "letters": PLAIN_LETTERS,
         "map": _figure(whole_map(model)),
         "tastes": _rows(

@@ -94,7 +94,7 @@ function search(query) {
 const views = {
   home: () => [
     heading("Taste clusters"),
-    faint(`Sets of items that the same people like, from ${run.about} Click a taste to open it.`),
+    faint(`Sets of items that the same people like, found on ${run.trained} in ${run.about}. Click a taste to open it.`),
     chart(run.map),
     block("cards", run.tastes.map(taste => card(taste, `broad=${taste.broad_taste}`, taste.best_known, tasteFacts(taste)))),
   ],
