@@ -41,8 +41,8 @@ def example_histories(model: Model, count: int = 4) -> dict[str, list[str]]:
 
 @kept
 def _varied_tastes(model: Model) -> list[_Taste]:
-    """The largest first, but a name that repeats a word of an earlier one goes to the end."""
-    table, used, repeats = broad_tastes(model), set[str](), []
+    """The largest first, but a name that repeats an earlier word, or needs an example, goes to the end."""
+    table, used, repeats = broad_tastes(model), {"like"}, []
     for name in words(table["name"]):
         repeats.append(not used.isdisjoint(name))
         used.update([] if repeats[-1] else name)
