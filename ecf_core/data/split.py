@@ -16,8 +16,10 @@ def some_users(users: NDArray[np.integer], random: np.random.Generator) -> NDArr
 
 
 def calendar_cut(times: NDArray[np.float64], share: float) -> float:
-    """The midnight, in UTC, that about `share` of the times follow."""
-    return float(np.quantile(times, 1 - share) // DAY * DAY)
+    """The moment that about `share` of the times follow: that day's midnight, unless twice as many would."""
+    moment = float(np.quantile(times, 1 - share, method="higher"))
+    midnight = moment // DAY * DAY
+    return midnight if (times >= midnight).mean() <= 2 * share else moment
 
 
 def latest_baskets(events: Events, n_users: int, seed: int = 0) -> NDArray[np.bool_]:

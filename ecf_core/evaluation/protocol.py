@@ -86,7 +86,8 @@ def make_hold_out(data: Dataset, kind: Kind, share: float, seed: int = 0) -> Hol
         assert events.times is not None
         cut = splits.calendar_cut(events.times, share)
         held = events.times >= cut
-        subject = f"what returning users liked from {np.datetime64(int(cut), 's').astype('M8[D]')} on"
+        moment = np.datetime_as_string(np.datetime64(int(cut), "s"), "auto").replace("T", " ")
+        subject = f"what returning users liked from {moment} on"
     elif kind == "basket":
         held, subject = splits.latest_baskets(events, len(data.users), seed), "each user's latest basket"
     else:

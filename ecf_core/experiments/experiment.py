@@ -61,7 +61,8 @@ class Experiment:
     @cached_property
     def blank_study(self) -> Study:
         version, device = code_version(), self.device.type
-        identity = (self.data.fingerprint, self.test.key, self.validation.key, version, device)
+        tags = self.data.label_tags.lists  # some come from titles, which the fingerprint leaves out
+        identity = (self.data.fingerprint, tags, self.test.key, self.validation.key, version, device)
         return Study(
             dataset=self.data.name,
             summary=self.data.summary,

@@ -39,6 +39,12 @@ def test_with_returning_users_the_cut_is_a_date_and_only_new_likes_are_tested():
     assert pairs(held.table()) == pairs(rows) - before
 
 
+def test_a_log_of_two_days_is_cut_within_the_day():
+    hours = np.random.default_rng(0).permutation(len(LIKES)) * 40 // len(LIKES)
+    held = choose_hold_out(ecf.read_dataset(dated(hours / 24), ITEMS), "auto", 0.09)
+    assert "from 2024-01-02 12:00 on" in held.description
+
+
 def test_nothing_after_the_cut_changes_the_measured_forest():
     rows = dated(np.random.default_rng(0).integers(100, size=len(LIKES)))
     later = rows["timestamp"] >= START + pd.Timedelta(days=92)
