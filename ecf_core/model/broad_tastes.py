@@ -114,7 +114,7 @@ def _possible_names(data: Dataset, tags: dict[str, float], examples: list[int]) 
     titles = {item: short_title(data.titles[item]) for item in examples}
     examples = sorted(examples, key=lambda item: len(titles[item]) > TITLE_ON_MAP)
     yield from (f"Like {titles[item]}" for item in examples[:1] if not strong)
-    yield from possible_names(data, strong, examples, titles)
+    yield from possible_names(data, strong, examples, [])
 
 
 def _pools(tastes: NDArray[np.integer], weights: NDArray[np.floating]) -> csr_array:

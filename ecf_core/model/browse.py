@@ -67,7 +67,7 @@ def example_items(model: Model, clusters: NDArray[np.integer]) -> list[list[int]
 def _cluster_table(model: Model) -> pd.DataFrame:
     labels = label_shares(model.data, model.forest, np.arange(model.forest.n_clusters))
     return model.atlas.assign(
-        shares=[[tag.share for tag in label] for label in labels],
+        shares=[[round(tag.share, 4) for tag in label] for label in labels],
         weak_tags=[[tag.tag for tag in label if not tag.true] for label in labels],
         **broad_taste_of(model).to_dict("series"),
     )
@@ -88,7 +88,7 @@ def _taste_table(model: Model) -> pd.DataFrame:
             "broad_taste": np.arange(len(labels)),
             "name": clusters.groupby("broad_taste")["broad_name"].first(),
             "tags": [list(label) for label in labels],
-            "shares": [list(label.values()) for label in labels],
+            "shares": [[round(share, 4) for share in label.values()] for label in labels],
             "niches": np.bincount(tastes, model.forest.sizes > 0).astype(int),
             "share_of_likes": likes.sum(axis=1) / max(likes.sum(), 1e-30),
             "best_known": [model.titles[items[:BEST_KNOWN]].tolist() for items in examples],

@@ -37,12 +37,11 @@ def match_clusters(model: Model, text: str) -> pd.DataFrame:
     members = model.forest.members
     share = members @ matching / np.maximum(members.sum(axis=1), 1e-30)
     named = [] if by_tag.any() else _named_items(model, text, by_title)
-    few = not by_tag.any() and matching.sum() <= FEW_TITLES
-    least = 0 if few else max(min(LEAST_SHARE, share.max() / 2), matching.mean())
-    found = np.flatnonzero((share > 0) & (share >= least - 1e-6))
+    least = max(min(LEAST_SHARE, share.max() / 2), matching.mean())
+    found = np.flatnonzero(share >= max(least - 1e-6, 0.005))
     what = _described(model, text, by_tag, matching)
     ranks = dict(zip(found.tolist(), share[found].round(2).tolist(), strict=True))
-    why = {cluster: f"{max(rank, 0.01):.0%} {what}" for cluster, rank in ranks.items()}
+    why = {cluster: f"{rank:.0%} {what}" for cluster, rank in ranks.items()}
     for place, item in reversed(list(enumerate(named))):
         if len(weights := row_values(model.forest.memberships, item)):
             cluster = int(row_entries(model.forest.memberships, item)[weights.argmax()])

@@ -1,7 +1,7 @@
 """Short names that tell clusters apart, such as "1960s Action, like Goldfinger"."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import chain, combinations, count, pairwise
 
@@ -14,6 +14,7 @@ from ecf_core.model.kept import kept
 
 LONGEST_TITLE, LONGEST_PAIR, LONGEST_PHRASE = 40, 60, 34
 NAMED_FROM = 0.4  # of the members' weight; a weaker tag in a name would mislead
+HEAVY = 0.3  # of the heaviest member's weight
 EXAMPLES, BEST_KNOWN = 8, 6
 _BRACKETED_END = re.compile(r"(?<=\S)(\s+(\([^()]*\)|\[[^][]*\]))+$")
 _ARTICLE_LAST = re.compile(r"^([^:]+), (The|A|An|L[ae]s?|Il|El|Das|Der)(?=$|:)")
@@ -70,31 +71,44 @@ def _tag_kinds(data: Dataset) -> tuple[frozenset[str], frozenset[str]]:
     return own, from_titles
 
 
-def best_examples(data: Dataset, members: csr_array) -> list[list[int]]:
-    """For each row of `members`, a few items that are both heavy in it and well known, best first."""
+def best_examples(data: Dataset, members: csr_array, least: float = 0) -> list[list[int]]:
+    """For each row of `members`, a few items that are both heavy in it and well known, best first.
+
+    They have at least the `least` part of the heaviest member's weight.
+    """
     rows = np.arange(members.shape[0]).repeat(np.diff(members.indptr))
-    merit = members.data * (1.0 + data.popularity[members.indices]) ** 0.25
-    items = members.indices[np.lexsort((-merit, rows))]
-    return [items[first:end][:EXAMPLES].tolist() for first, end in pairwise(members.indptr.tolist())]
+    heavy = members.data >= least * members.max(axis=1).toarray()[rows]
+    rows, items = rows[heavy], members.indices[heavy]
+    items = items[np.lexsort((-members.data[heavy] * (1.0 + data.popularity[items]) ** 0.25, rows))]
+    starts = np.searchsorted(rows, np.arange(members.shape[0] + 1)).tolist()
+    return [items[first:end][:EXAMPLES].tolist() for first, end in pairwise(starts)]
 
 
-def possible_names(
-    data: Dataset, tags: list[str], examples: list[int], short_titles: Mapping[int, str]
-) -> Iterator[str]:
-    """Best first: a phrase of the tags, and as an example a member that has them."""
-    start = phrase(tags)
-    named, held = [tag for tag in tags if _words(tag) <= _words(start)], data.label_tags.lists
-    lacking = {item: sum(tag not in held[item] for tag in named) for item in examples}
-    fitting = [item for item in examples if lacking[item] < len(named)] or examples
-    titles = list(dict.fromkeys(short_titles[item] for item in sorted(fitting, key=lacking.__getitem__)))
-    pairs = (f"{one} and {other}" for one, other in combinations(titles, 2))
-    if start:
-        yield from (f"{start}, like {title}" for title in titles if _words(title) != _words(start))
-        yield from (f"{start}, like {pair}" for pair in pairs if len(pair) <= LONGEST_TITLE)
-        yield start
-    else:
-        yield from (f"Like {pair}" for pair in pairs if len(pair) <= LONGEST_PAIR)
-    yield from (f"Like {title}" for title in titles)
+def possible_names(data: Dataset, tags: list[str], heavy: list[int], others: list[int]) -> Iterator[str]:
+    """Best first: a phrase of the tags, and as an example a `heavy` member that has them."""
+    held, titles = data.label_tags.lists, _titles(data)
+    starts = (
+        dict.fromkeys(map(phrase, [tags, *combinations(tags, 2), *combinations(tags, 1)])) if tags else {}
+    )
+    for start in starts:
+        named = [tag for tag in tags if _words(tag) <= _words(start)]
+        lacking = {item: sum(tag not in held[item] for tag in named) for item in heavy}
+        for item in sorted(heavy, key=lacking.__getitem__):
+            if lacking[item] < max(len(named), 1):
+                title = short_title(titles[item])
+                yield start if _words(title) == _words(start) else f"{start}, like {title}"
+    examples = list(dict.fromkeys(short_title(titles[item]) for item in [*heavy, *others]))
+    pairs = [" and ".join(pair) for pair in combinations(examples, 2)]
+    for start in list(starts)[:1]:
+        yield from (f"{start}, like {pair}" for pair in pairs[:EXAMPLES] if len(pair) <= LONGEST_TITLE)
+    yield from (f"Like {pair}" for pair in pairs[:1] if len(pair) <= LONGEST_PAIR)
+    yield from (f"Like {title}" for title in examples[: len(heavy)])
+    yield from (f"Like {pair}" for pair in sorted(pairs, key=lambda pair: len(pair) > LONGEST_PAIR))
+
+
+@kept
+def _titles(data: Dataset) -> list[str]:
+    return data.titles.tolist()
 
 
 class DistinctNames:

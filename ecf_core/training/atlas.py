@@ -1,7 +1,5 @@
 """What is worked out about the clusters once, after training: names, near-twins, broad tastes and a map."""
 
-from itertools import chain
-
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -15,6 +13,7 @@ from ecf_core.model.forest import Forest
 from ecf_core.model.model import Model
 from ecf_core.model.naming import (
     BEST_KNOWN,
+    HEAVY,
     DistinctNames,
     best_examples,
     name_parts,
@@ -86,12 +85,11 @@ def _names(
 ) -> list[str]:
     """Each cluster in turn takes the first of its possible names that is still free."""
     names, distinct = dict(kept), DistinctNames(kept.values())
-    titles = data.titles.to_numpy(object)
-    short_titles = {item: short_title(titles[item]) for item in set(chain.from_iterable(examples))}
+    heavy = best_examples(data, forest.members, HEAVY)
     for cluster, label in zip(order.tolist(), label_shares(data, forest, order), strict=True):
         if cluster not in names:
             tags = naming_tags(data, {tag: share for tag, share, true in label if true})
-            options = possible_names(data, tags, examples[cluster], short_titles)
+            options = possible_names(data, tags, heavy[cluster], examples[cluster])
             names[cluster] = distinct.first_free(options, cluster)
     return [names[cluster] for cluster in range(len(order))]
 

@@ -40,7 +40,7 @@ def test_search_ranks_by_the_share_that_matches_and_says_why(tiny, run):
     # Soul has 5 of cluster 1's 5.5 units of weight, and less of cluster 0 than of the catalogue.
     assert found[["cluster", "why"]].to_numpy().tolist() == [[1, "91% of it is tagged soul"]]
     assert browse.overview(tiny, "jazz")["match"].tolist() == [0.875]
-    assert browse.overview(tiny, "folk jazz")["cluster"].tolist() == [0, 2, 1]
+    assert browse.overview(tiny, "folk jazz")["cluster"].tolist() == [0, 2]
     assert run.clusters("jazz")["match"].round(2).is_monotonic_decreasing
     assert run.clusters(".*").empty
     assert set(run.clusters(tree=1)["tree"]) == {1}

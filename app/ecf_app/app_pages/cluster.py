@@ -55,8 +55,8 @@ with st.container(horizontal=True, vertical_alignment="center"):
 
 st.subheader("Members", anchor=False)
 members = run.members(cluster)
-columns = {"title": "Title", "weight": bar("Weight", members["weight"]), "fans": "Liked by", "tags": "Tags"}
-members, columns = with_pictures(members, columns)
+columns = {"title": "Title", "weight": bar("Weight", members["weight"]), "fans": "Liked by"}
+members, columns = with_pictures(members, columns | ({"tags": "Tags"} if len(run.data.tags) else {}))
 show_table(members, "members", columns, opens="item", rows=8)
 
 with st.grid(2, min_column_width=300, gap="medium"):

@@ -25,7 +25,7 @@ fans = text.counted(run.data.popularity[number], "user")
 text.show(
     text.heading(run.model.titles[number]),
     pictures([item]),
-    text.chips(run.data.label_tags.lists[number]),
+    text.chips(run.data.tag_lists[number]),
     text.faint(f"Liked by {fans}"),
 )
 with st.container(horizontal=True, vertical_alignment="center"):
