@@ -67,6 +67,11 @@ class TagDecisions:
         with log.reading(self._path) as database:
             return self._review(database, old)
 
+    def revision(self) -> object:
+        """Differs after any change to the log, so that a `review` can be kept until then."""
+        with log.reading(self._path) as database:
+            return log.revision(database)
+
     def table(self) -> pd.DataFrame:
         """item, tag and decision, newest first."""
         return self.review().table()

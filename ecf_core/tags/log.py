@@ -52,6 +52,11 @@ def read_verdicts(database: sqlite3.Connection) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=list(kinds)).astype(kinds)
 
 
+def revision(database: sqlite3.Connection) -> object:
+    query = "SELECT max(changed), sum(undone), (SELECT max(rowid) FROM verdicts) FROM actions"
+    return database.execute(query).fetchone() if has_table(database, "actions") else None
+
+
 def add_action(database: sqlite3.Connection, verdicts: pd.DataFrame) -> None:
     now = _now(database)
     merge(database, verdicts.assign(action=now, undone=0, changed=now))

@@ -23,28 +23,31 @@ _KEY = ["action", "item", "tag"]
 
 
 def migrate(path: Path, data: Dataset) -> pd.DataFrame:
-    """Returns the old verdicts that are still not in the log, with no title or tags where `data` has none."""
+    """Returns the old verdicts that are still not in the log. Those of other data have no title or tags."""
     # A run outside the artifacts folder used to keep its decisions inside it.
     source = path if path.exists() else artifacts_folder() / log.FILE
     with log.reading(source) as database:
+        if not log.has_table(database, "batches"):
+            return pd.DataFrame()
         waiting, is_first_time = _waiting(database), not log.has_table(database, "verdicts")
-        is_old = log.has_table(database, "batches")
-    with suppress(EcfError):  # a read-only log is migrated in memory each time
-        if is_old and is_first_time and source == path:
-            with log.writing(path) as database:
-                _migrate_with_old_runs(database, waiting, path.parent)
-                waiting = _waiting(database)
-        if len(claimed := _claimed(waiting, data)):
+    if is_first_time and source == path:
+        with suppress(EcfError), log.writing(path) as database:
+            _migrate_with_old_runs(database, waiting, path.parent)
+            waiting = _waiting(database)
+    if waiting.empty:
+        return waiting
+    claimed = _claimed(waiting, data)
+    others = waiting.drop(claimed.index) if source == path else waiting[:0]
+    try:
+        if len(claimed):
             with log.writing(path) as database:
                 log.merge(database, claimed)
-            return waiting.drop(claimed.index) if source == path else waiting[:0]
-    claimed = _claimed(waiting, data)
-    return pd.concat([claimed, waiting.drop(claimed.index)]) if source == path else claimed
+    except EcfError:  # a read-only log is migrated in memory each time
+        return pd.concat([claimed, others])
+    return others
 
 
 def _waiting(database: sqlite3.Connection) -> pd.DataFrame:
-    if not log.has_table(database, "batches"):
-        return log.read_verdicts(database)[:0].assign(landmarks="")
     old = pd.read_sql(
         "SELECT batch, dataset AS catalogue, landmarks, item, tag, decision"
         " FROM decisions JOIN batches USING (batch)",

@@ -6,8 +6,9 @@ from ecf_app import url
 from ecf_app.session import current_run
 from ecf_app.widgets import text
 from ecf_app.widgets.pickers import item_choices, tag_choices
-from ecf_app.widgets.tag_decisions import show_counts, show_decisions, show_undo
+from ecf_app.widgets.tag_decisions import current_review, show_counts, show_decisions, show_undo
 from ecf_app.widgets.tag_review import offer_search, show_suggestions, show_trial
+from ecf_app.widgets.views import pick_view
 from ecf_core.tags.suggestions import open_suggestions
 
 LEVELS = list(range(0, 100, 5))
@@ -19,10 +20,9 @@ text.page_title(
     "Missing tags", "Tags that an item lacks, although the items around it have them. You decide."
 )
 
-review = run.tag_decisions.review()
-view = url.choice("view", VIEWS)
+review = current_review(run)
 with st.container(horizontal=True, vertical_alignment="center"):
-    st.segmented_control("View", VIEWS, required=True, label_visibility="collapsed", **url.tied("view", view))
+    view = pick_view(VIEWS)
     show_counts(review)
 show_undo(run, review)
 

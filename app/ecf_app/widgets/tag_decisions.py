@@ -22,6 +22,16 @@ from ecf_core.tags.review import ADOPTABLE, Review
 DOUBLE_CLICK_SECONDS = 0.8
 
 
+def current_review(run: Run) -> Review:
+    return _review(run, (str(run.folder), run.manifest.created, run.tag_decisions.revision()))
+
+
+@st.cache_resource(max_entries=1, show_spinner=False)
+def _review(_run: Run, identity: object) -> Review:
+    """After "Accept all" the log is long, and most clicks do not change it."""
+    return _run.tag_decisions.review()
+
+
 def show_counts(review: Review) -> None:
     counts = f"{review.accepted_count:,} accepted, {len(review.decided) - review.accepted_count:,} rejected"
     if len(review.unapplied):
@@ -41,13 +51,13 @@ def show_undo(run: Run, review: Review) -> None:
                 mark(action)
             st.session_state["last_undo"] = label, monotonic()
 
-    decisions = run.tag_decisions
+    decisions, row = run.tag_decisions, st.container(horizontal=True)
     for label, mark, action, effect in (
         ("Undo", decisions.undo, review.to_undo, "Takes back"),
         ("Redo", decisions.redo, review.to_redo, "Restores"),
     ):
         if action or label == "Undo":
-            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            with row.container(horizontal=True, vertical_alignment="center", wrap=False, width=440):
                 st.button(
                     label,
                     f"{label}-{action and action.number}",

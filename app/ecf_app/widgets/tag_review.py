@@ -9,6 +9,7 @@ from ecf_app.widgets.jobs import begin, is_busy, show_progress
 from ecf_app.widgets.links import link
 from ecf_app.widgets.tables import download, page_of, turn_pages
 from ecf_app.widgets.tag_decisions import decide_button
+from ecf_core.errors import EcfError
 from ecf_core.jobs.tasks import SuggestTags
 from ecf_core.run import Run
 from ecf_core.tags.eligible import suggestible_tags
@@ -18,18 +19,21 @@ PAGE_SIZE = 10
 
 
 def offer_search(run: Run) -> None:
-    with text.errors_shown():
+    try:
         suggestible_tags(run.data)
-        st.write(
-            "First the suggestions are put to a test: some known tags are hidden, and have to be found "
-            "again. This is done once for each run."
+    except EcfError as error:
+        st.info(str(error))
+        return
+    st.write(
+        "First the suggestions are put to a test: some known tags are hidden, and have to be found again. "
+        "This is done once for each run."
+    )
+    if is_busy():
+        show_progress()
+    else:
+        st.button(
+            "Find missing tags", type="primary", on_click=begin, args=[SuggestTags(run=run_name() or "")]
         )
-        if is_busy():
-            show_progress()
-        else:
-            st.button(
-                "Find missing tags", type="primary", on_click=begin, args=[SuggestTags(run=run_name() or "")]
-            )
 
 
 def show_trial(result: pd.Series, is_filtered: bool) -> None:
