@@ -52,37 +52,36 @@ def why_graph(explanation: Explanation, narrow: bool = False) -> go.Figure:
 
 
 def explanation_network(explanation: Explanation) -> nx.DiGraph:
-    """The edges into the user add up to the score, and so do the edges into the item."""
+    """The edges into the user add up to the score, and so do those into the item. A note has the numbers."""
     shown, graph = explanation.printed(SHOWN_PATHS, SHOWN_LIKES), nx.DiGraph()
+    user = "The titles you picked" if explanation.user is None else f"User {explanation.user}"
+    graph.add_node("user", layer="user", label=user, note="", colour=COOL)
+    look = {"note": f"<b>score {shown.score}</b>", "colour": WARM, "opens": ["item", explanation.item]}
+    graph.add_node("item", layer="item", label=explanation.title, **look)
+
     in_order = explanation.history["recency"].nunique() > 1
     for place, like in enumerate(shown.likes.itertuples()):
         look = {"colour": GREY} if like.item is None else {"colour": WARM, "opens": ["item", like.item]}
-        graph.add_node(("like", place), layer="like", label=like.title, **look)
         part = like.part if like.part.startswith("-") else f"+{like.part}"
-        when = f" · {recency_words(like.recency)}" if in_order and like.item is not None else ""
-        graph.add_edge(("like", place), "user", weight=float(like.part), label=f"<b>{part}</b>{when}")
+        when = f" · {_recency_words(like.recency)}" if in_order and like.item is not None else ""
+        graph.add_node(("like", place), layer="like", label=like.title, note=f"<b>{part}</b>{when}", **look)
+        graph.add_edge(("like", place), "user", weight=float(like.part))
 
-    user = "The titles you picked" if explanation.user is None else f"User {explanation.user}"
-    graph.add_node("user", layer="user", label=user, colour=COOL)
     tags = dict(zip(explanation.paths["cluster"], explanation.paths["tags"], strict=True))
     for place, path in enumerate(shown.paths.to_dict("records")):
-        node, cluster, adds = ("path", place), path["cluster"], f"<b>{path['contribution']}</b>"
+        node, cluster, note = ("path", place), path["cluster"], f"<b>{path['contribution']}</b>"
         look = {"colour": GREY if cluster is None else COOL}
         if cluster not in (None, HAD_BEFORE):
             look = {"colour": ACCENT, "opens": ["cluster", cluster], "tags": tags[cluster]}
-        graph.add_node(node, layer="path", label=path["name"], **look)
         if cluster is not None:
-            factors = "".join(f" × {name} {path[name]}" for name in ("trend", "boost") if name in path)
-            adds = f"× {path['membership']}{factors}{'<br>' if factors else ' '}= {adds}"
-        graph.add_edge("user", node, weight=float(path["contribution"]), label=path["user_weight"])
-        graph.add_edge(node, "item", weight=float(path["contribution"]), label=adds)
-
-    look = {"note": f"score {shown.score}", "colour": WARM, "opens": ["item", explanation.item]}
-    graph.add_node("item", layer="item", label=explanation.title, **look)
+            factors = "<br>".join(f" × {name} {path[name]}" for name in ("trend", "boost") if name in path)
+            note = f"{path['user_weight']} × {path['membership']}{factors} = {note}"
+        graph.add_node(node, layer="path", label=path["name"], note=note, **look)
+        graph.add_edges_from([("user", node), (node, "item")], weight=float(path["contribution"]))
     return graph
 
 
-def recency_words(rank: int) -> str:
+def _recency_words(rank: int) -> str:
     return "latest" if rank == 1 else f"{counted(rank - 1, 'like')} ago"
 
 
@@ -99,22 +98,20 @@ def _wide_layout(graph: nx.DiGraph) -> _Layout:
             if layer == "user":
                 box, label = (x, x, y, y), {"text": "User", "font": {"size": 12, "color": "white"}}
             elif layer == "item":
-                text = f"{escape.plotly(node['label'], LABEL_WIDTH[layer], 6)}<br><b>{node['note']}</b>"
+                text = f"{escape.plotly(node['label'], LABEL_WIDTH[layer], 6)}<br>{node['note']}"
                 box = x, 1, y - 4 * LINE, y + 4 * LINE
                 label = {"text": text, "xanchor": "left", "xshift": 12, "align": "left"}
             else:
                 text = escape.plotly(node["label"], LABEL_WIDTH[layer])
                 box = x - 0.12, x + 0.12, y - 4 * LINE, y + ROW - 4 * LINE
                 label = {"text": text, "yanchor": "bottom", "yshift": 11}
+                labels.append({"x": x, "y": y, "text": node["note"], "yanchor": "top", "yshift": -9})
             places[name] = _Place(x, y, box)
             labels.append({"x": x, "y": y, **label})
-    for start, end, text in graph.edges(data="label"):
+    for start, end in graph.edges:
         outer, hub = (places[end], places[start]) if start == "user" else (places[start], places[end])
-        # Level beside the outer node, so that the number sits on a flat stretch and no line crosses a name.
+        # Level beside the outer node, so that no line crosses its name or its numbers.
         routes[start, end] = [outer[:2], (outer.x + 0.85 * (hub.x - outer.x), outer.y), hub[:2]]
-        side = {"xanchor": "right", "xshift": -10} if start == "user" else {"xanchor": "left", "xshift": 10}
-        side = {"yshift": -9} if end == "user" else side | {"yshift": -4, "align": "left"}
-        labels.append({"x": outer.x, "y": outer.y, "text": text, "yanchor": "top", **side})
     return places, routes, labels
 
 
@@ -124,12 +121,7 @@ def _narrow_layout(graph: nx.DiGraph) -> _Layout:
     for name, node in sorted(
         graph.nodes(data=True), key=lambda named: list(LAYER_X).index(named[1]["layer"])
     ):
-        text = escape.plotly(node["label"], NARROW_LABEL_WIDTH)
-        if node["layer"] in ("like", "path"):
-            edges = [*graph.in_edges(name, data="label"), *graph.out_edges(name, data="label")]
-            text += "<br>" + " ".join(label for _, _, label in edges).strip()
-        elif name == "item":
-            text += f"<br><b>{node['note']}</b>"
+        text = "<br>".join(filter(None, [escape.plotly(node["label"], NARROW_LABEL_WIDTH), node["note"]]))
         bottom = top + LINE * (text.count("<br>") + 1) + 14
         x, y = TRUNK_X if name == "user" else DOT_X, (top + bottom) / 2
         places[name], top = _Place(x, y, (0, 1, top, bottom)), bottom

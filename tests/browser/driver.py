@@ -153,8 +153,9 @@ class Tab:
             has_text=typed
         ).first.click()
         self.settle()
-        self.page.keyboard.press("Tab")  # a box that takes several stays open until it is left
-        self.settle()
+        if box.get_attribute("aria-expanded") == "true":  # Streamlit's box for several stays open until left
+            self.page.keyboard.press("Tab")
+            self.settle()
 
     def fill(self, label, text):
         box = self.page.get_by_label(label, exact=True).and_(self.page.locator("input, textarea"))
@@ -194,6 +195,7 @@ class Tab:
         self.settle()
         with self.page.expect_download() as caught:
             self.page.locator(f".st-key-download-{name} button:enabled").click()
+        self.file_name = caught.value.suggested_filename
         return pd.read_csv(io.BytesIO(caught.value.path().read_bytes()), dtype=str, keep_default_na=False)
 
     def close(self):

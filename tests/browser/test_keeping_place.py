@@ -5,6 +5,7 @@ import shutil
 from playwright.sync_api import expect
 
 import ecf_core as ecf
+from tests.browser.driver import CHART
 
 
 def steps(tab):
@@ -55,16 +56,17 @@ def test_the_top_bar_and_back_keep_each_pages_view(visit, artifacts):
     assert (tab.in_address("run"), tab.in_address("user")) == ("twin", "u1")
 
 
-def test_back_from_the_graph_finds_the_same_card_and_the_same_question(visit):
+def test_back_from_the_graph_finds_the_same_card_and_the_same_question(visit, artifacts):
+    missed = ecf.load(artifacts / "records").recommend("u12", k=11)["item"][10]
     for address in (
         "why?run=records&user=u12",
-        "why?run=records&user=u12&view=Why+not%E2%80%A6%3F&item=jazz-1",
+        f"why?run=records&user=u12&view=Why+not%E2%80%A6%3F&item={missed}",
     ):
         tab = visit(address)
         if "view" not in address:
             tab.press("Show why", tab.page.locator(".st-key-recommendation-3"))
         asked = tab.page.url
-        tab.click_point(tab.main.locator(".scatterlayer .point").nth(2))
+        tab.click_point(tab.main.locator(CHART).locator(".scatterlayer .point").nth(2))
         expect(tab.main).to_contain_text("Liked by")
         tab.back()
         expect(tab.page).to_have_url(asked)
