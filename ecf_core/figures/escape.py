@@ -11,5 +11,6 @@ def markup(text: object) -> str:
 
 def plotly(text: object, width: int = 60, lines: int = 3) -> str:
     """For a figure, wrapped to at most `lines` lines."""
-    wrapped = textwrap.wrap(str(text), width, max_lines=lines, placeholder="…")
+    text = " ".join(str(text).split())
+    wrapped = [text] if len(text) <= width else textwrap.wrap(text, width, max_lines=lines, placeholder="…")
     return "<br>".join(html.escape(line, quote=False).replace("%{", "%&#123;") for line in wrapped)

@@ -74,7 +74,8 @@ def explanation_network(explanation: Explanation) -> nx.DiGraph:
         if cluster not in (None, HAD_BEFORE):
             look = {"colour": ACCENT, "opens": ["cluster", cluster], "tags": tags[cluster]}
         if cluster is not None:
-            factors = "<br>".join(f" × {name} {path[name]}" for name in ("trend", "boost") if name in path)
+            named = [name for name in ("trend", "boost") if path.get(name, "1") != "1"]
+            factors = "<br>".join(f" × {name} {path[name]}" for name in named)
             note = f"{path['user_weight']} × {path['membership']}{factors} = {note}"
         graph.add_node(node, layer="path", label=path["name"], note=note, **look)
         graph.add_edges_from([("user", node), (node, "item")], weight=float(path["contribution"]))

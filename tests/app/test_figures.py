@@ -29,6 +29,7 @@ def test_each_number_in_the_graph_is_its_own_part_of_the_score(run, user, place,
     weights = run.profile(user).clusters.set_index("cluster")["weight"]
     item_weights = run.forest.item_weights[[run.data.item_number(pick["item"])]].toarray()[0]
     paths = (weights * item_weights[weights.index] * boost).sort_values(ascending=False)
+    assert explanation.paths["contribution"].tolist() == pytest.approx(paths[paths > 0].tolist())
     likes = explanation.score_by_history_item()["part"]
     for hub, parts in (("item", paths[paths > 0]), ("user", likes)):
         shown = [weight for _, _, weight in graph.in_edges(hub, data="weight")]
@@ -56,5 +57,5 @@ def test_the_graph_shows_trend_recency_and_a_repeat(tiny):
     query = make_query(replace(tiny, forest=rising), "ann", ["c"], {"repeats": True})
     graph = explanation_network(explain(query, 0))
     labels = {node["label"]: node["note"] for node in graph.nodes.values() if node["layer"] != "item"}
-    assert "× trend 1.5" in labels["Had it before"]
+    assert "× 2 × trend 1.5" in labels[tiny.names[0]] and "trend" not in labels["Had it before"]
     assert labels["C"].endswith("latest") and labels["A"].endswith("1 like ago")

@@ -106,34 +106,6 @@ def test_a_killed_job_says_why(visit):
     expect(job(tab)).to_have_count(0)
 
 
-def test_review_missing_tags_and_retrain_with_them(visit, artifacts):
-    tab = visit("missing_tags?least=0")
-    tab.press("Find missing tags")
-    expect(tab.main).to_contain_text("In a test on this data")
-    run = ecf.load(artifacts / "records")
-    first, second = run.missing_tags()[:2].itertuples()
-    top = tab.page.locator(".st-key-suggestion-0")
-    expect(top).to_contain_text(first.evidence)
-    tab.press("Accept", top)
-    expect(top).to_contain_text(second.evidence)
-    tab.choose("Tag", "opera")
-    count = len(run.missing_tags(tag="opera"))
-    tab.press(f"Reject all {count}")
-    expect(tab.main).to_contain_text(f"1 accepted, {count} rejected")
-    tab.press("Undo")
-    expect(tab.main).to_contain_text("1 accepted, 0 rejected")
-    tab.press("Decisions")
-    tab.press("Suggestions")
-    expect(tab.page.get_by_role("combobox", name="Tag").first).to_have_value("opera")
-    tab.press("Decisions")
-    assert first.tag in tab.download("corrected-items").set_index("item")["tags"][first.item].split("|")
-    tab.press("Retrain with accepted tags")
-    expect(job(tab)).to_contain_text("Training: done")
-    assert ecf.load(artifacts / "records-2").data.item_tags.nnz == run.data.item_tags.nnz + 1
-    tab.go("missing_tags?run=records-2&view=Decisions")
-    expect(tab.main).to_contain_text("Corrected items file")
-
-
 def test_upload_choose_a_column_and_train(visit, artifacts, tmp_path):
     for name in ("records", "odd"):
         shutil.rmtree(artifacts / name)

@@ -25,7 +25,8 @@ VIEWS = [
 ]
 
 
-def test_users_text_shows_as_typed_on_every_page(visit):
+def test_users_text_shows_as_typed_on_every_page(visit, artifacts):
+    ecf.load(artifacts / "odd").tag_decisions.accept([("jazz-1", f"{HOSTILE} soul")])
     tab = visit()
     for view in VIEWS:
         tab.go(f"{view}&run=odd")
@@ -40,9 +41,10 @@ def test_users_text_shows_as_typed_on_every_page(visit):
 def test_users_text_shows_as_typed_in_figures(visit):
     tab = visit("why?run=odd")
     expect(tab.main.locator(CHART)).to_contain_text("<b>$a$</b>")
-    tab.go("?run=odd")
+    tab.go("?run=odd&broad=all")
     tab.hover_point(tab.main.locator(".scatterlayer .point").last)
-    expect(tab.page.locator(".hovertext")).to_contain_text("<b>$a$</b>")
+    expect(tab.page.locator(".hovertext")).to_contain_text("![x](http://localhost:9/x.png)")
+    assert not tab.page.locator(".hovertext a").count()
 
 
 def test_a_formula_stays_text_in_a_download_and_long_ids_stay_apart(visit, artifacts):

@@ -43,8 +43,7 @@ def show_lacking(explanation: Explanation) -> None:
 def _how_to_read(explanation: Explanation) -> str:
     notes = ["Each path is the user's weight for a cluster times the item's membership of it."]
     if explanation.trend != 1:
-        more = "more" if explanation.trend > 1 else "less"
-        notes.append(f"The trend is a factor too: lately, this item has been liked {more} than usual.")
+        notes.append("The trend sets the item's recent likes against its usual share.")
     notes.append("The paths add up to the score, and so do the likes.")
     if explanation.history["recency"].nunique() > 1:
         notes.append("A like's part includes how recent it is.")
