@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from ecf_core.data.reading.options import ReadOptions
 from ecf_core.errors import EcfError
 from ecf_core.model import browse, trends
 from ecf_core.model.changes import Changes
@@ -47,9 +46,9 @@ class Browsing(Recommender, ABC):
 
     def import_names(self, names: str | Path | pd.DataFrame) -> int:
         """Takes a table with `cluster` and `name`, whole or not at all. Returns how many names changed."""
-        from ecf_core.data.reading.sources import open_table
+        from ecf_core.data.reading.sources import read_texts
 
-        edited = edited_names(self.model, open_table(names, ReadOptions()).to_frame())
+        edited = edited_names(self.model, read_texts(names, "names", ["cluster", "name"]))
         self.rename_clusters(edited)
         return len(edited)
 

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from ecf_core.cli.options import FormatOption
-from ecf_core.cli.output import print_json, print_table, printable
+from ecf_core.cli.output import print_json, print_table, printable, with_flags
 from ecf_core.cli.source import with_source
 from ecf_core.data.reading.options import flag
 
@@ -38,4 +38,4 @@ def check(source: "DataSource", format: FormatOption = "table") -> None:
             sep="\n",
         )
         print_table(steps, "table")
-        print("", *map(printable, [*data.report.remarks(), *describe(data)]), sep="\n")
+        print("", *map(with_flags, [*data.report.remarks(), *describe(data)]), sep="\n")

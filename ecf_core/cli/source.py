@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from ecf_core.cli.options import _declare, flags_of
+from ecf_core.cli.options import declare, flags_of
 from ecf_core.data.named import DATASETS
 from ecf_core.data.reading.options import ReadOptions, flag
 
@@ -29,7 +29,7 @@ def _reading_flag(field: str) -> inspect.Parameter:
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
 
 
-@flags_of(_declare(_reading_options, [_reading_flag(field) for field in ReadOptions.model_fields]), "options")
+@flags_of(declare(_reading_options, [_reading_flag(field) for field in ReadOptions.model_fields]), "options")
 def _source(
     options: dict[str, Any],
     dataset: Annotated[str | None, Argument(help=f"A named data set: {', '.join(DATASETS)}.")] = None,

@@ -13,7 +13,7 @@ from scipy.sparse import csr_array
 from ecf_core.data.events import Events, Log, recency_ranks
 from ecf_core.data.original_items import OriginalItems
 from ecf_core.data.report import Report, TagColumn
-from ecf_core.data.tag_set import TagSet
+from ecf_core.data.tag_set import TagSet, tag_key
 from ecf_core.errors import unknown
 
 Id = str | int | float
@@ -50,6 +50,7 @@ class Dataset:
     like_rows: Events | None = None  # None where `likes` and `like_times` say it all; see `events`
     other_rows: Log | None = None  # dislikes, returns and what the filters left out, for later updates
     tag_sources: dict[str, str] = field(default_factory=dict)  # each own tag's column, if not the first
+    unmerged_tags: TagSet | None = None  # the own tags as they were read, if an editor has merged some
     derived_tags: TagSet | None = None  # decades, price bands and title phrases
     original_items: OriginalItems | None = None
     catalogue: str | None = None  # whose tag decisions apply; set when a run is opened
@@ -109,10 +110,17 @@ class Dataset:
     @cached_property
     def label_tags(self) -> TagSet:
         """Every tag that a label may use: the user's own and the derived ones, less those hidden."""
-        every = (
-            self.own_tags if self.derived_tags is None else TagSet.union([self.own_tags, self.derived_tags])
-        )
+        every = self.own_tags
+        if self.derived_tags is not None:
+            every = TagSet.union([every, self.derived_tags.renamed(self.report.merged_tags)])
         return every.without(self.report.hidden_tags)
+
+    @property
+    def given_titles(self) -> pd.Index:
+        """Empty where an item has none. Ids that are words, such as artists' names, are titles too."""
+        if self.report.columns.get("title_column") == self.report.columns.get("item_column", ""):
+            return self.titles
+        return self.titles.where(self.titles != self.items, "")
 
     @property
     def tag_counts(self) -> NDArray[np.intp]:
@@ -158,7 +166,8 @@ class Dataset:
 
     def tag_number(self, tag: str) -> int:
         """Among the user's own tags. Case, hyphens and plurals do not matter."""
-        return self.own_tags.number(self.report.merged_tags.get(tag, tag))
+        merged = {tag_key(old): new for old, new in self.report.merged_tags.items()}
+        return self.own_tags.number(tag if tag in self.tags else merged.get(tag_key(tag), tag))
 
 
 def _number(kind: str, wanted: str, ids: pd.Index) -> int:

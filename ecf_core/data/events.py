@@ -1,13 +1,15 @@
 """Rows of interactions as arrays, with repeats kept."""
 
-from dataclasses import dataclass, fields
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-DISLIKE, WITHDRAWAL = -1.0, 0.0  # the weights of rows that are not likes
+# A row's weight. Any above 0 is a like; a withdrawal takes back every earlier like, and a return its amount.
+LIKE, WITHDRAWAL, DISLIKE, RETURN = 1.0, 0.0, -1.0, -2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +21,7 @@ class Events:
     weights: NDArray[np.float32]  # 1 for a plain like or a purchase, less for a view
     times: NDArray[np.float64] | None = None
     baskets: NDArray[np.int64] | None = None  # a hash of the order or session id; 0 where a row has none
-    amounts: NDArray[np.float32] | None = None  # how many were bought, or below 0 returned
+    amounts: NDArray[np.float32] | None = None  # how many were bought or returned
 
     def __len__(self) -> int:
         return len(self.users)
@@ -35,6 +37,21 @@ class Events:
 
     def take(self, rows: np.ndarray) -> "Events":
         return Events(**{name: array[rows] for name, array in self.arrays.items()})
+
+    @classmethod
+    def joined(cls, parts: Sequence["Events"]) -> "Events":
+        """An array that some parts lack is filled in, but for times: all must have those, or none is kept."""
+        usual = {"baskets": np.int64(0), "amounts": np.float32(1)}
+        names = set.intersection(*({*part.arrays, *usual} for part in parts))
+        names &= {name for part in parts for name in part.arrays}
+        return cls(
+            **{
+                name: np.concatenate(
+                    [p.arrays[name] if name in p.arrays else np.full(len(p), usual[name]) for p in parts]
+                )
+                for name in names
+            }
+        )
 
     def ends_pair(self) -> NDArray[np.bool_]:
         """Which of the sorted rows is the last of its user and item."""
@@ -59,6 +76,19 @@ class Log:
     user_ids: pd.Index
     item_ids: pd.Index
     rows: Events
+
+    @classmethod
+    def joined(cls, logs: Sequence["Log"]) -> "Log":
+        """The rows of each in turn."""
+        users = pd.Index(np.concatenate([log.user_ids for log in logs]), dtype=str).unique().sort_values()
+        items = pd.Index(np.concatenate([log.item_ids for log in logs]), dtype=str).unique().sort_values()
+        return cls(users, items, Events.joined([log.among(users, items) for log in logs]))
+
+    def among(self, user_ids: pd.Index, item_ids: pd.Index) -> Events:
+        """The rows, numbered by other ids: -1 where one is not among them."""
+        users = user_ids.get_indexer(self.user_ids).astype(np.int32)[self.rows.users]
+        items = item_ids.get_indexer(self.item_ids).astype(np.int32)[self.rows.items]
+        return replace(self.rows, users=users, items=items)
 
 
 def recency_ranks(likes: csr_array, times: NDArray[np.float64]) -> csr_array:

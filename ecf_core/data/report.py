@@ -2,7 +2,10 @@
 
 from typing import Any, Literal
 
+import numpy as np
 from pydantic import BaseModel
+
+from ecf_core.data.events import Events
 
 
 class Step(BaseModel, frozen=True):
@@ -13,8 +16,13 @@ class Step(BaseModel, frozen=True):
     users: int
     items: int
 
+    @classmethod
+    def of(cls, name: str, rows: Events) -> "Step":
+        users, items = (np.count_nonzero(np.bincount(numbers)) for numbers in (rows.users, rows.items))
+        return cls(name=name, rows=len(rows), users=users, items=items)
 
-class Problem(BaseModel, frozen=True):
+
+class RowProblem(BaseModel, frozen=True):
     """Rows of one file that were left out or merged, for one reason."""
 
     file: str
@@ -48,7 +56,7 @@ class Report(BaseModel, frozen=True):
     hidden_tags: tuple[str, ...] = ()  # kept out of labels and suggestions
     merged_tags: dict[str, str] = {}  # each tag that was merged away, and the tag that it became
     steps: tuple[Step, ...] = ()
-    problems: tuple[Problem, ...] = ()
+    problems: tuple[RowProblem, ...] = ()
     notes: tuple[str, ...] = ()
     name_was_given: bool = False  # rather than taken from the file
     item_headings: tuple[str, ...] = ()  # in the items file's order

@@ -1,7 +1,7 @@
 """Tags with the items that have them, and the rule for when two spellings are one tag."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -54,6 +54,15 @@ class TagSet:
         if len(kept) == len(self.names):
             return self
         return TagSet(self.names[kept], self.items[:, kept], self.sources[kept])
+
+    def renamed(self, new_names: Mapping[str, str]) -> "TagSet":
+        """Tags that get one name become one. A tag that keeps its name keeps its source."""
+        if not self.names.isin(list(new_names)).any():
+            return self
+        pairs = self.pairs()
+        moved = pairs["tag"].map(new_names)
+        pairs = pd.concat([pairs[moved.isna()], pairs.assign(tag=moved)[moved.notna()]])
+        return TagSet.from_pairs(pairs, self.items.shape[0])
 
     @cached_property
     def counts(self) -> NDArray[np.intp]:

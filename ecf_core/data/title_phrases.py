@@ -1,5 +1,6 @@
 """Words and phrases that recur in titles, as tags: "star trek", "lunch bag"."""
 
+import html
 import re
 import unicodedata
 from collections.abc import Iterator
@@ -19,7 +20,7 @@ _JOINING_WORDS = {"of", "the", "and", "in", "a", "to", "on", "with", "for"}  # a
 _MORE_STOP_WORDS = (
     "le la les el los las il der die das den ein eine un une de del des du di da et und en na ni wa wo ga "
     "aka ii iii iv vi vii viii ix xi xii vs vol volume part edition book books novel series season "
-    "movie special set pack assorted asstd design size cm mm ml kg oz pcs mr mrs ms dr st jr "
+    "movie special set pack assorted asstd design size cm mm ml kg oz pcs mr mrs ms dr st jr feat "
     "don't can't it's i'm i'll i've you're let's he's she's that's there's what's who's"
 )
 
@@ -58,7 +59,9 @@ def title_phrases(titles: list[str]) -> pd.DataFrame:
 
 
 def _phrases(title: str, stop_words: frozenset[str]) -> Iterator[str]:
-    for run in _WORD_RUNS.findall(unicodedata.normalize("NFC", title).lower().replace("’", "'")):
+    for run in _WORD_RUNS.findall(
+        unicodedata.normalize("NFC", html.unescape(title)).lower().replace("’", "'")
+    ):
         words = run.split()
         telling = [len(word) > 1 and word not in stop_words for word in words]
         for first in range(len(words)):

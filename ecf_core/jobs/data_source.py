@@ -9,6 +9,7 @@ from pydantic import BaseModel
 import ecf_core as ecf
 from ecf_core.data.dataset import Dataset
 from ecf_core.data.reading.options import flag
+from ecf_core.data.tag_edits import retagged
 from ecf_core.errors import EcfError
 from ecf_core.store.artifacts import find_run
 
@@ -30,8 +31,9 @@ class DataSource(BaseModel, frozen=True, extra="forbid"):
         given = {"interactions": self.interactions, "items": self.items, "from_run": self.run, **options}
         words = [self.dataset] if self.dataset else []
         for key, value in given.items():
-            if value is not None and value is not False:
-                words += [flag(key)] if value is True else [flag(key), str(value)]
+            for each in value if isinstance(value, list) else [value]:
+                if each is not None and each is not False:
+                    words += [flag(key)] if each is True else [flag(key), str(each)]
         return shlex.join(words)
 
     def read(self) -> Dataset:
@@ -43,7 +45,5 @@ class DataSource(BaseModel, frozen=True, extra="forbid"):
         if self.interactions and given <= {"interactions", "items"}:
             return ecf.read_dataset(self.interactions, self.items, **self.options)
         if given == {"run"}:
-            if self.options:
-                raise EcfError("A run's data has been read already. Leave the reading options out.")
-            return ecf.load(find_run(self.run)).data
+            return retagged(ecf.load(find_run(self.run)).data, **self.options)
         raise EcfError("Give one source of data: a data set's name, `interactions`, or `from_run`.")

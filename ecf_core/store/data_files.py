@@ -20,8 +20,8 @@ Arrays = dict[str, NDArray[np.generic]]
 
 DATA_FILES = (
     *("users.parquet", "items.parquet", "tags.parquet", "item_columns.parquet", "item_tags.parquet"),
-    *("derived_tags.parquet", "other_users.parquet", "other_items.parquet", "data.safetensors"),
-    *("report.json", "original_items", "original_items.json", "original_rows.parquet"),
+    *("derived_tags.parquet", "unmerged_tags.parquet", "other_users.parquet", "other_items.parquet"),
+    *("data.safetensors", "report.json", "original_items", "original_items.json", "original_rows.parquet"),
 )
 
 
@@ -56,9 +56,10 @@ def write_data(data: Dataset, folder: Path) -> None:
             "other_users": log.user_ids.to_frame(name="user"),
             "other_items": log.item_ids.to_frame(name="item"),
         }
-    if (derived := data.derived_tags) is not None:
-        arrays |= _pattern("derived_tags", derived.items)
-        tables["derived_tags"] = pd.DataFrame({"tag": derived.names, "source": derived.sources})
+    for name in ("derived_tags", "unmerged_tags"):
+        if (tags := getattr(data, name)) is not None:
+            arrays |= _pattern(name, tags.items)
+            tables[name] = pd.DataFrame({"tag": tags.names, "source": tags.sources})
     if data.other_columns is not None:
         tables["item_columns"] = data.other_columns
     if original := data.original_items:
@@ -122,6 +123,7 @@ def read_data(folder: Path, name: str) -> Dataset:
         other_rows=log,
         tag_sources=dict(zip(tags["tag"].tolist(), tags["source"].tolist(), strict=True)),
         derived_tags=tag_set("derived_tags"),
+        unmerged_tags=tag_set("unmerged_tags"),
         original_items=_read_original(folder),
     )
 

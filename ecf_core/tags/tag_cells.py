@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from ecf_core.data.reading.tags import _NO_TAG
+from ecf_core.data.reading.tags import is_no_tag
 from ecf_core.data.report import TagColumn
 from ecf_core.spreadsheet import guarded
 
@@ -12,7 +12,7 @@ _WRITTEN_LIST = re.compile(r"\s*(c?[\[({])\s*(.*?)[\s,]*([\])}])\s*", re.DOTALL)
 
 
 def is_blank(cell: Any) -> bool:
-    return cell is None or (isinstance(cell, str) and cell.strip().casefold() in _NO_TAG)
+    return cell is None or (isinstance(cell, str) and is_no_tag(cell))
 
 
 def with_tag(cell: Any, tag: str, column: TagColumn, example: Any) -> Any:

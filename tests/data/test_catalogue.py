@@ -33,7 +33,7 @@ def test_the_commonest_spelling_wins(tmp_path):
 def test_one_separator_serves_a_column(tmp_path):
     assert tags(read(tmp_path, items='item,tags\na,"Food, Drink"\nb,x|y\n'))["a"] == ["Food, Drink"]
     mixed = 'item,tags\na,"Food, Drink; Toys"\n'
-    assert "--tag-separator" in refusal(read, tmp_path, items=mixed)
+    assert "`tag_separator" in refusal(read, tmp_path, items=mixed)
     assert tags(read(tmp_path, items=mixed, tag_separator=";")) == {"a": ["Food, Drink", "Toys"]}
 
 
@@ -56,19 +56,9 @@ def test_ids_that_match_nothing_show_both_sides(tmp_path):
     assert "'SKU-1'" in message
 
 
-def test_no_tags_at_all_names_the_columns(tmp_path):
-    assert "'item', 'title', 'in stock'" in refusal(read, tmp_path, items="item,title,in stock\na,A,1\n")
-
-
-def test_two_tag_columns_need_a_choice(tmp_path):
-    items = "item,genre,keywords\na,x,y\n"
-    assert "--tags-column" in refusal(read, tmp_path, items=items)
-    assert tags(read(tmp_path, items=items, tags_column="keywords")) == {"a": ["y"]}
-
-
 def test_rare_tags_can_be_left_out(tmp_path):
     assert list(read(tmp_path, min_tag_items=2).tags) == ["folk"]
-    assert "--min-tag-items" in refusal(read, tmp_path, min_tag_items=3)
+    assert read(tmp_path, min_tag_items=3).tags.empty
 
 
 def test_forty_thousand_tags(tmp_path):

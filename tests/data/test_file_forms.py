@@ -40,16 +40,16 @@ def test_western_encodings_need_no_option(tmp_path, encoding):
 
 
 def test_other_encodings_are_named(tmp_path):
-    items = "item,title,tags\na,東京、夜,x\n".encode("shift_jis")
-    assert "--encoding" in refusal(read, tmp_path, items=items)
-    assert read(tmp_path, items=items, encoding="shift_jis").titles[0] == "東京、夜"
+    items = "item,title,tags\na,Żółta łódź,książki\nb,Pieśń,gęś\n".encode("cp1250")
+    assert "`items_encoding" in refusal(read, tmp_path, items=items)
+    assert read(tmp_path, items=items, encoding="cp1250").titles[0] == "Żółta łódź"
 
 
 def test_line_numbers_count_titles_empty_rows_and_cells_of_several_lines(tmp_path):
     content = 'Orders\n\nuser,item,note\nu1,a,"two\nlines"\n\nu2,,x\nu3,b,x,extra\nu4,b\n,a,x\nu1,a,x\n'
     data = read(tmp_path, content)
     assert pairs(data) == [("u1", "a"), ("u4", "b")]
-    assert sorted(problem_lines(data).values()) == [(7,), (8,), (10,), (11,)]
+    assert sorted(problem_lines(data).values()) == [(7,), (8,), (10,)]
 
 
 def test_line_numbers_hold_in_long_files(tmp_path):
@@ -101,8 +101,8 @@ def test_a_workbook_with_two_sheets(tmp_path):
         for row in rows:
             sheet.append(row)
     book.save(path)
-    assert "--items-sheet" in refusal(read_dataset, path, path)
-    data = read_dataset(path, path, sheet="Log", items_sheet="Items")
+    assert "`items_sheet" in refusal(read_dataset, path, path, items_sheet="Stock")
+    data = read_dataset(path, path)
     assert pairs(data) == [("7", "1"), ("9", "1")]
     assert data.like_times[0] > data.like_times[1]
     assert problem_lines(data) == {"no item id": (5,)}
@@ -130,8 +130,8 @@ def test_preview_reads_only_the_top(tmp_path):
         (gzip.compress(PAIRS.encode())[:-9], "Cannot read"),
         (b"PAR1 cut short", "Cannot read"),
         (b"PK\x03\x04 cut short", "Cannot read"),
-        (bytes(range(256)), "--encoding"),
-        ("user,item\nu1," + "a" * 200_000, "cell of more than"),
+        (bytes(range(256)), "`encoding"),
+        ("user,item\nu1," + "a" * 200_000, "131072"),
     ],
     ids=range(7),
 )
@@ -140,8 +140,8 @@ def test_damaged_files(tmp_path, content, cause):
 
 
 def test_missing_input(tmp_path):
-    assert "no file" in refusal(read_dataset, tmp_path / "a.csv", tmp_path)
-    assert "items must be" in refusal(read_dataset, tmp_path / "a.csv", None)
+    assert "no file" in refusal(read_dataset, tmp_path / "a.csv")
+    assert "items must be" in refusal(read_dataset, tmp_path / "a.csv", 7)
 
 
 @pytest.mark.parametrize("limit", ["FILE_BYTES", "UNPACKED_BYTES", "ROWS", "COLUMNS", "TAGS"])

@@ -35,7 +35,7 @@ def test_ids_that_pandas_wrote_as_floats(tmp_path):
 def test_repeats_are_merged_and_counted(tmp_path):
     data = read(tmp_path, "user,item\nu1,a\nu1,a\nu1,b\n")
     assert data.likes.data.tolist() == [1, 1]
-    assert [(problem.count, problem.first_lines) for problem in data.report.problems] == [(1, (3,))]
+    assert data.items[data.events.items].tolist() == ["a", "a", "b"]
     assert [step.rows for step in data.report.steps] == [3, 3, 2]
 
 
@@ -75,7 +75,7 @@ def test_the_latest_rating_decides(tmp_path):
         ("rating", "5", "4", {"min_rating": 4.5}, "a", "b", "4.5 or more"),
         ("rating", "5", "n/a", {}, "a", "", "3 or more"),
         ("clicked", "1", "0", {}, "a", "", "0 is no interaction"),
-        ("liked", "Yes", "FALSE", {}, "a", "", "0 is no interaction"),
+        ("liked", "Yes", "FALSE", {}, "a", "", "0 takes an earlier one back"),
         ("liked", "1", "-1", {}, "a", "b", "above 0"),
         ("plays", "3", "900", {}, "ab", "", "above 0"),
         ("plays", "1,234,567", "1 200", {}, "ab", "", "above 0"),
@@ -94,17 +94,17 @@ def test_values(tmp_path, column, first, second, options, liked, disliked, said)
 @pytest.mark.parametrize(
     ("content", "options", "parts"),
     [
-        ("who,what\nu1,a\n", {}, ["'who', 'what'", "--user-column"]),
-        ("user,track_id,artist_id\nu1,a,b\n", {}, ["'track_id', 'artist_id'", "--item-column"]),
-        ("user,item,rating,plays\nu1,a,1,2\n", {}, ["'rating', 'plays'", "--value-column"]),
-        ("user,item,score\nu1,a,7\n", {}, ["--value-kind"]),
-        ("user,item,rating\nu1,a,4\nu1,b,5\nu1,c,55\n", {}, ["4 to 55", "--min-rating"]),
-        ("user,item,rating\nu1,a,good\n", {}, ["Line 2", "'good'"]),
-        ("user,item\nu1,a\n", {"min_rating": 3}, ["--value-column"]),
+        ("who,what\nu1,a\n", {}, ["'who', 'what'", "`user_column"]),
+        ("user,track_id,artist_id\nu1,a,b\n", {}, ["'track_id', 'artist_id'", "`item_column"]),
+        ("user,item,rating,stars\nu1,a,1,2\n", {}, ["'rating', 'stars'", "`value_column"]),
+        ("user,item,score\nu1,a,7\n", {}, ["`value_kind"]),
+        ("user,item,rating\nu1,a,4\nu1,b,5\nu1,c,55\n", {}, ["4 to 55", "`min_rating"]),
+        ("user,item,rating\nu1,a,good\n", {}, ["'good' (1)", "`event_weights"]),
+        ("user,item\nu1,a\n", {"min_rating": 3}, ["`value_column"]),
         ("user,item\nu1,a\n", {"user_column": "buyer"}, ["'buyer'", "'user', 'item'"]),
         ("user,item\nu1,a\n", {"user_column": "item", "item_column": "item"}, ["both name"]),
-        ("user,item\nu1,a\n", {"k_core": 2}, ["rows read: 1", "2-core: 0", "--k-core"]),
-        ("user,item,rating\nu1,a,2\n", {}, ["likes: 0", "--min-rating"]),
+        ("user,item\nu1,a\n", {"k_core": 2}, ["rows read: 1", "2-core: 0", "`k_core"]),
+        ("user,item,rating\nu1,a,2\n", {}, ["likes: 0", "`min_rating"]),
         ("user,item\n,a\n", {}, ["usable rows: 0", "no user id"]),
     ],
 )
@@ -142,12 +142,15 @@ def test_date_spellings(tmp_path, first, second):
     assert data.like_times.tolist() == [1706745600, 1705104000, 1705104000]
 
 
-@pytest.mark.parametrize(("date", "advice"), [("01/02/2024", "--date-order"), ("soon", "not a date")])
-def test_doubtful_dates_stop_reading_only_if_the_column_was_named(tmp_path, date, advice):
-    content = f"user,item,date\nu1,a,{date}\nu1,b,02/02/2024\n"
+def test_an_ambiguous_day_and_month_asks(tmp_path):
+    assert "`date_order" in refusal(read, tmp_path, "user,item,date\nu1,a,01/02/2024\nu1,b,02/02/2024\n")
+
+
+def test_a_column_of_no_dates_stops_reading_only_if_it_was_named(tmp_path):
+    content = "user,item,date\nu1,a,soon\nu1,b,later\n"
     data = read(tmp_path, content)
     assert data.like_times is None
-    assert advice in notes(data)
+    assert "not a date" in notes(data)
     assert "Line 2" in refusal(read, tmp_path, content, time_column="date")
 
 
@@ -160,10 +163,10 @@ def test_date_order_settles_it(tmp_path, order, latest):
 @pytest.mark.parametrize(
     ("options", "part"),
     [
-        ({"k_core": -1}, "--k-core"),
-        ({"min_rating": float("nan")}, "--min-rating"),
-        ({"encoding": "zip"}, "--encoding"),
-        ({"separator": '"'}, "--separator"),
+        ({"k_core": -1}, "`k_core"),
+        ({"min_rating": float("nan")}, "`min_rating"),
+        ({"encoding": "zip"}, "`encoding"),
+        ({"separator": '"'}, "`separator"),
         ({"user_colum": "x"}, "'user_column'"),
     ],
 )
@@ -174,5 +177,5 @@ def test_invalid_options(options, part):
 @pytest.mark.parametrize("top", [3, 7])
 def test_many_ratings_on_an_unusual_scale_ask_for_the_threshold(top):
     likes = pd.DataFrame({"user": range(210), "item": "a", "rating": np.arange(210) % top + 1})
-    with pytest.raises(EcfError, match="--min-rating"):
+    with pytest.raises(EcfError, match="`min_rating"):
         read_dataset(likes, pd.DataFrame({"item": ["a"], "tags": ["x"]}))

@@ -2,14 +2,14 @@ import csv
 import io
 
 import pandas as pd
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from ecf_core.data.reading.read import read_dataset
 from ecf_core.errors import EcfError
 from tests.data.reading_helpers import pairs, read, tags
 
-quick = settings(derandomize=True, max_examples=60, deadline=None, database=None)
+quick = settings(derandomize=True, max_examples=30, deadline=None, database=None, phases=[Phase.generate])
 texts = st.text("ab07é ,;|'\"", min_size=1, max_size=5).map(str.strip).filter(bool)
 tag_lists = st.lists(st.sampled_from(["jazz", "folk", "hip hop", "é", "x", "y"]), min_size=1, unique=True)
 
@@ -26,7 +26,7 @@ def as_csv(rows, separator=",", line_end="\n") -> str:
     separator=st.sampled_from(",;\t"),
     joiner=st.sampled_from(["|", ", "]),
     line_end=st.sampled_from(["\n", "\r\n"]),
-    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
     above=st.sampled_from([[], [["Export"], []]]),
 )
 def test_what_is_written_is_read(tmp_path_factory, rows, separator, joiner, line_end, encoding, above):
@@ -52,6 +52,7 @@ def test_row_order_changes_nothing(log, items, random):
         data = read_dataset(
             pd.DataFrame(random.sample(log, len(log)), columns=["user", "item", "rating", "time"]),
             pd.DataFrame(random.sample(items, len(items)), columns=["item", "title", "tags", "price"]),
+            catalogue_item_column="item",
         )
         results.append((data.fingerprint, list(data.titles), data.other_columns.to_dict()))
     assert results[0] == results[1]

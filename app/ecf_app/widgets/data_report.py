@@ -4,15 +4,15 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from ecf_app.figures.bars import weight_bars
 from ecf_app.figures.curves import long_tail
 from ecf_app.widgets import text
 from ecf_app.widgets.charts import show_chart
-from ecf_app.widgets.fields import without_flags
+from ecf_app.widgets.fields import with_labels
 from ecf_app.widgets.tables import show_table
 from ecf_core.arrays import best_first
 from ecf_core.data.dataset import Dataset
 from ecf_core.data.shape import steps_table, tag_coverage
+from ecf_core.figures.bars import weight_bars
 
 
 def show_data_report(data: Dataset) -> None:
@@ -27,7 +27,7 @@ def show_data_report(data: Dataset) -> None:
     text.show(
         text.faint("Columns used"),
         text.chips(columns),
-        *(text.line(without_flags(remark)) for remark in data.report.remarks()),
+        *(text.line(with_labels(remark)) for remark in data.report.remarks()),
     )
     with st.grid(2, min_column_width=340, gap="medium"):
         with st.container():

@@ -1,136 +1,139 @@
-"""The interactions table as one row for each user and item."""
+"""The interactions table as a log of likes, dislikes and returns."""
 
-from dataclasses import dataclass, replace
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 from numpy.typing import NDArray
 
-from ecf_core.data.reading.columns import find_column, hints_at_ratings, require_column
-from ecf_core.data.reading.ids import NO_ID, read_ids
-from ecf_core.data.reading.options import ReadOptions, flag
-from ecf_core.data.reading.table import Table, listed
-from ecf_core.data.reading.times import read_times
-from ecf_core.data.reading.values import LIKE, NOTHING, UNREADABLE, judge
+from ecf_core.data.events import LIKE, Events, Log
+from ecf_core.data.reading.columns import free_columns
+from ecf_core.data.reading.event_words import read_events
+from ecf_core.data.reading.ids import NO_ID, continued_rows, id_texts, read_ids, rows_above
+from ecf_core.data.reading.names import has_word
+from ecf_core.data.reading.options import Question, ReadOptions
+from ecf_core.data.reading.table import Table
+from ecf_core.data.reading.times import CLOCK, Times, clock_seconds, read_times
+from ecf_core.data.reading.values import NOTHING, Values, read_counts, read_values
 from ecf_core.data.report import Step
 from ecf_core.errors import EcfError
 
 
-@dataclass(frozen=True)
+@dataclass
 class Interactions:
-    """Rows in step. `users` and `items` are numbers into the sorted ids, some of which may be unused."""
-
-    user_ids: pd.Index
-    item_ids: pd.Index
-    users: NDArray[np.int32]
-    items: NDArray[np.int32]
-    liked: NDArray[np.bool_]
-    times: NDArray[np.float64] | None
-
-    def take(self, rows: np.ndarray) -> "Interactions":
-        times = None if self.times is None else self.times[rows]
-        return replace(
-            self, users=self.users[rows], items=self.items[rows], liked=self.liked[rows], times=times
-        )
-
-    def step(self, name: str, rows: np.ndarray | slice = slice(None)) -> Step:
-        users, items = (
-            int(np.count_nonzero(np.bincount(numbers[rows] - NO_ID)[1:]))
-            for numbers in (self.users, self.items)
-        )
-        return Step(name=name, rows=len(self.liked[rows]), users=users, items=items)
+    log: Log
+    dated: bool
+    resolved: dict[str, Any]
+    steps: list[Step]
 
 
-def read_interactions(table: Table, options: ReadOptions) -> tuple[Interactions, dict[str, str], list[Step]]:
-    """The pairs, sorted by user and then item; the columns used; and the counts after each step."""
-    user = require_column(table, "user_column", options, taken=[options.item_column or ""])
-    item = require_column(table, "item_column", options, taken=[user])
-    if user == item:
-        raise EcfError(f"{flag('user_column')} and {flag('item_column')} both name {user!r}. Change one.")
-    table.require_rows()
-    value = find_column(table, "value_column", options, taken=[user, item])
-    time, times = _optional_times(table, options, taken=[user, item])
-    roles = {"user_column": user, "item_column": item, "value_column": value, "time_column": time}
-    columns = {option: column for option, column in roles.items() if column}
-    if unused := [column for column in table.columns if column not in columns.values()]:
-        if value is None and options.value_column is None:
-            _refuse_unread_ratings(table, unused)
-        table.notes.append(f"Columns of {table.name} that are not used: {listed(unused)}.")
+def read_interactions(table: Table, roles: dict[str, str], options: ReadOptions) -> Interactions:
+    """Frees the columns that it has read."""
+    baskets = _baskets(table, roles, options)
+    with ThreadPoolExecutor(1) as pool:
+        reading_users = pool.submit(read_ids, table, roles["user_column"], are_users=True)
+        item_ids, items = read_ids(table, roles["item_column"], options.leading_zeros == "drop")
+        values = _values(table, roles, options)
+        times = _times(table, roles, options)
+        user_ids, users = reading_users.result()
+    for column in roles.values():
+        table.release(column)
 
-    verdicts = judge(table, value, options)
-    (user_ids, users), (item_ids, items) = read_ids(table, user), read_ids(table, item)
-    table.columns.clear()  # the text is most of the memory, and sorting needs room
-    pa.default_memory_pool().release_unused()
-    rows = Interactions(user_ids, item_ids, users, items, verdicts == LIKE, times)
-    usable = np.ones(len(users), bool)
+    rows = Events(users, items, values.weights, times and times.values, baskets, values.amounts)
+    said = " or ".join(repr(roles[o]) for o in ("value_column", "event_column") if o in roles)
+    usable = np.ones(len(rows), bool)
     for reason, faulty in (
         ("no user id", users == NO_ID),
         ("no item id", items == NO_ID),
-        (f"no number under {value!r}", verdicts == UNREADABLE),
-        (f"0 or less under {value!r}, so no interaction", verdicts == NOTHING),
+        (f"no opinion under {said}", np.isnan(rows.weights)),
+        (f"no interaction, going by {said}", rows.weights == NOTHING),
     ):
         table.report(reason, table.lines[faulty & usable])
         usable &= ~faulty
-    steps = [rows.step("rows read"), rows.step("usable rows", usable)]
+    if times and (lacking := ~np.isfinite(times.values)).any():
+        reason = f"no time under {roles['time_column']!r}, so taken as the earliest"
+        table.report(reason, table.lines[lacking & usable])
+        times.values[lacking] = times.values[~lacking].min()
+    steps = [Step(name="rows read", rows=len(rows), users=len(user_ids), items=len(item_ids))]
+    rows = rows if usable.all() else rows.take(usable)
+    steps.append(
+        steps[0].model_copy(update={"name": "usable rows"}) if usable.all() else Step.of("usable rows", rows)
+    )
+    resolved = {**values.resolved, "date_order": times and times.date_order}
+    return Interactions(Log(user_ids, item_ids, rows), bool(times and times.dated), resolved, steps)
 
-    rows, repeats = _merge_repeats(rows if usable.all() else rows.take(usable))
-    table.report("repeats a user and item, so merged", table.lines[usable][repeats])
-    steps.append(rows.step("repeats merged"))
-    if not rows.liked.all():
-        steps.append(rows.step("likes", rows.liked))
-    return rows, columns, steps
+
+def _baskets(table: Table, roles: dict[str, str], options: ReadOptions) -> NDArray[np.int64] | None:
+    """Also fills the blanks of exports that give the buyer and the date only on an order's first line."""
+    shared = [roles[o] for o in ("user_column", "time_column", "basket_column") if o in roles]
+    hashes = None
+    if column := roles.get("basket_column"):
+        texts, codes = table.distinct(column)
+        for other in [*shared[:-1], *filter(None, [roles.get("event_column")])]:
+            if (blank := table.is_blank(other)).any() and (other in shared or has_word(other, "status")):
+                givers = np.full(len(texts), -1)
+                givers[codes[~blank]] = np.flatnonzero(~blank)
+                givers[texts == ""] = -1
+                table.copy_cells(
+                    other, np.where(blank & (givers[codes] >= 0), givers[codes], np.arange(len(codes)))
+                )
+    blank = table.is_blank(roles["user_column"])
+    if continued_rows(table, roles["user_column"], blank, options):
+        for other in shared:
+            table.copy_cells(other, rows_above(blank & table.is_blank(other)))
+    if column:
+        texts, codes = table.distinct(column)
+        ids = id_texts(texts).to_numpy(object)
+        hashes = np.where(ids == "", 0, pd.util.hash_array(ids, categorize=False).view(np.int64))[codes]
+    return hashes
 
 
-def _refuse_unread_ratings(table: Table, unused: list[str]) -> None:
-    """Passing over a column such as `my_rating` would turn every dislike into a like."""
-    if doubtful := [column for column in unused if hints_at_ratings(column)]:
-        raise EcfError(
-            f"In {table.name}, {listed(doubtful)} may hold the users' ratings. Name the column with "
-            f"{flag('value_column')}, or pass {flag('value_column')} none to count every row as a like."
+def _values(table: Table, roles: dict[str, str], options: ReadOptions) -> Values:
+    """Any column can say that a row is no like. Otherwise a rating counts before an event or a quantity."""
+    if "value_column" not in roles and (options.min_rating is not None or options.value_kind):
+        raise Question(
+            f"`min_rating` and `value_kind` need a column of numbers, and none was found in {table.name}. "
+            "Name it with `value_column`.",
+            "value_column",
+            table.columns,
         )
+    found = []
+    if column := roles.get("quantity_column"):
+        found.append(read_counts(table, column))
+    if column := roles.get("value_column"):
+        found.append(read_values(table, column, options))
+    if column := roles.get("event_column"):
+        is_rated = bool(found) and found[-1].resolved["value_kind"] != "count"
+        found.insert(len(found) - is_rated, read_events(table, column, options))
+    if not found:
+        table.notes.append("There is no rating, count or event column, so every row is a like.")
+        return Values(np.broadcast_to(np.float32(LIKE), len(table.lines)), {})
+    weights = found[0].weights
+    for later in found[1:]:
+        # A view has no quantity, so a count of 0 gives way too.
+        stands = np.isnan(later.weights) | ((weights <= 0) & (weights != NOTHING) & (later.weights > 0))
+        weights = np.where(stands, weights, later.weights)
+    resolved = {key: value for values in found for key, value in values.resolved.items()}
+    if "value_column" not in roles:
+        resolved.pop("value_kind", None)
+    return Values(weights, resolved, next((v.amounts for v in found if v.amounts is not None), None))
 
 
-def _optional_times(
-    table: Table, options: ReadOptions, taken: list[str]
-) -> tuple[str | None, NDArray[np.float64] | None]:
-    try:
-        column = find_column(table, "time_column", options, taken)
-        times = read_times(table, column, options) if column else None
-    except EcfError as error:
+def _times(table: Table, roles: dict[str, str], options: ReadOptions) -> Times | None:
+    if (column := roles.get("time_column")) is None:
+        return None
+    times = read_times(table, column, options.date_order)
+    lacking = ~np.isfinite(times.values)
+    if lacking.all() or (lacking.mean() > 0.5 and (lacking & ~table.is_blank(column)).mean() > 0.5):
+        trouble = f"{table.cite(column, lacking)}, which is not a date. Write dates like 2024-01-31"
         if options.time_column:
-            raise
-        table.notes.append(f"Times are not used. {error}")
-        return None, None
-    return (None if times is None else column), times
-
-
-def _merge_repeats(rows: Interactions) -> tuple[Interactions, NDArray[np.intp]]:
-    """A pair's latest row decides, and among equally late rows a like wins. Also gives the repeated rows."""
-    pairs = rows.users.astype(np.int64) * len(rows.item_ids) + rows.items
-    order = np.argsort(pairs)
-    is_first = np.diff(pairs[order], prepend=-1) != 0
-    del pairs
-    rows = rows.take(order)
-    if is_first.all():
-        return rows, order[:0]
-    starts = np.flatnonzero(is_first)
-    sizes = np.diff(starts, append=len(order))
-    liked, times = rows.liked, None
-    if rows.times is not None:
-        times = np.maximum.reduceat(rows.times, starts)
-        liked = liked & (rows.times == times.repeat(sizes))
-    repeats = order[order != np.minimum.reduceat(order, starts).repeat(sizes)]
-    users, items, liked = rows.users[starts], rows.items[starts], np.logical_or.reduceat(liked, starts)
-    return replace(rows, users=users, items=items, liked=liked, times=times), repeats
-
-
-def k_core(rows: Interactions, k: int) -> Interactions:
-    """Drops users and items with under `k` likes until none is left. Dislikes among the rest stay."""
-    while True:
-        user_likes = np.bincount(rows.users[rows.liked], minlength=len(rows.user_ids))
-        item_likes = np.bincount(rows.items[rows.liked], minlength=len(rows.item_ids))
-        keep = (user_likes >= k)[rows.users] & (item_likes >= k)[rows.items]
-        if keep.all():
-            return rows
-        rows = rows.take(keep)
+            raise EcfError(f'{trouble}, or set `time_column="none"`.')
+        table.notes.append(f"Times are not used. {trouble}.")
+        return None
+    if times.dated and not np.any(times.values[:999] % 86_400):
+        free = (c for c in free_columns(table, roles.values()) if has_word(c, "time"))
+        if clock := next((c for c in free if table.filled_sample(c).str.fullmatch(CLOCK).all()), None):
+            times.values[:] += clock_seconds(table, clock)
+    return times

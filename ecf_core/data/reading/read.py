@@ -1,27 +1,157 @@
 """The way in for a user's own files."""
 
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from ecf_core.data.build import build_dataset
+from ecf_core.data.catalogue import Catalogue
 from ecf_core.data.dataset import UNNAMED, Dataset
-from ecf_core.data.reading.build import build_dataset
-from ecf_core.data.reading.columns import HEADER_SEARCH_ROWS
-from ecf_core.data.reading.options import ReadOptions
-from ecf_core.data.reading.sources import Source, open_table
+from ecf_core.data.events import DISLIKE
+from ecf_core.data.reading.catalogue import read_items_file, read_items_in_rows
+from ecf_core.data.reading.columns import columns_called, free_columns, require_column
+from ecf_core.data.reading.header import HEADER_SEARCH_ROWS
+from ecf_core.data.reading.interactions import Interactions, read_interactions
+from ecf_core.data.reading.join import joining_columns
+from ecf_core.data.reading.names import is_usual_name
+from ecf_core.data.reading.options import NO_COLUMN, ReadOptions
+from ecf_core.data.reading.roles import find_roles
+from ecf_core.data.reading.sources import TableSource, opened, plain_name
+from ecf_core.data.reading.table import Table, listed
+from ecf_core.data.report import Report, TagColumn
+from ecf_core.data.tag_edits import with_tag_edits
+from ecf_core.errors import EcfError
 
 
-def read_dataset(interactions: Source, items: Source, **options: Any) -> Dataset:
-    """Reads who liked what, and the items' titles and tags. `options` are the fields of `ReadOptions`."""
+@dataclass
+class Reading:
+    """What the tables hold, before repeats, returns and filters are settled."""
+
+    interactions: Interactions
+    catalogue: Catalogue
+    report: Report
+
+
+def read_dataset(interactions: TableSource, items: TableSource | None = None, **options: Any) -> Dataset:
+    """Reads who liked what, and the items' titles and tags, from one table or two.
+
+    `options` are the fields of `ReadOptions`.
+    """
     chosen = ReadOptions(**options)
-    items_table = open_table(items, chosen, is_items=True)  # first, as it is small and may be missing
-    table = open_table(interactions, chosen)
-    stem = UNNAMED if isinstance(interactions, pd.DataFrame) else Path(table.name.removesuffix(".gz")).stem
-    return build_dataset(chosen.name or stem, table, items_table, chosen)
+    with ExitStack() as stack:
+        # The items first, as they are few and may be missing.
+        items_table = None if items is None else stack.enter_context(opened(items, chosen, "items"))
+        table = stack.enter_context(opened(interactions, chosen))
+        found = read_tables(table, items_table, chosen)
+    name = chosen.name or (Path(plain_name(table.name)).stem if table.form else UNNAMED)
+    logs = [found.interactions.log]
+    dated, catalogue, report = found.interactions.dated, found.catalogue, found.report
+    del found  # so that the rows are held once, not twice, while they are sorted
+    data = build_dataset(name, logs.pop(), dated, catalogue, report)[0]
+    return with_tag_edits(data, chosen.tag_edits) if chosen.tag_edits else data
 
 
-def preview(path: Source, rows: int = 20, *, is_items: bool = False, **options: Any) -> pd.DataFrame:
+def preview(path: TableSource, rows: int = 20, *, is_items: bool = False, **options: Any) -> pd.DataFrame:
     """The first rows as text, as `read_dataset` parses them. `is_items` picks a workbook's `items_sheet`."""
-    table = open_table(path, ReadOptions(**options), is_items, most_rows=2 * rows + HEADER_SEARCH_ROWS)
-    return table.to_frame().head(rows)
+    with opened(
+        path, ReadOptions(**options), "items" if is_items else "interactions", 2 * rows + HEADER_SEARCH_ROWS
+    ) as table:
+        return pd.DataFrame({column: table.sample(column).head(rows) for column in table.columns})
+
+
+def read_tables(
+    table: Table, items: Table | None, options: ReadOptions, earlier: tuple[TagColumn, ...] = ()
+) -> Reading:
+    if items:
+        _refuse_swapped(table, items, options)
+    user = require_column(table, "user_column", options, taken=[options.item_column])
+    table.require_rows()
+    if items:
+        items.require_rows()
+        item, items_column = joining_columns(table, items, options, user)
+    else:
+        item = require_column(table, "item_column", options, taken=[user])
+    if user == item:
+        raise EcfError(f"`user_column` and `item_column` both name {user!r}. Change one.")
+    roles = find_roles(table, options, user, item)
+    if items:
+        catalogue = _from_both(table, roles, items, items_column, options, earlier)
+    else:
+        catalogue = read_items_in_rows(table, roles, options, earlier)
+    used = [*roles.values(), *([] if items else catalogue.headings)]
+    if unused := free_columns(table, [*used, catalogue.title_column]):
+        table.notes.append(f"Columns of {table.name} that are not used: {listed(unused)}.")
+    rows = read_interactions(table, roles, options)
+    for column in list(table.columns):
+        table.release(column)
+    if not items:  # an item that only guests bought, or a stock correction, is not for recommending
+        log = rows.log
+        is_had = np.zeros(len(log.item_ids), bool)
+        is_had[log.rows.items[(log.rows.weights > 0) | (log.rows.weights == DISLIKE)]] = (
+            len(catalogue.ids) > 0
+        )
+        catalogue = catalogue.without(log.item_ids[~is_had])
+
+    columns = {option: column for option, column in roles.items() if option in ReadOptions.model_fields}
+    if rows.log.rows.times is None:
+        columns.pop("time_column", None)
+    tables = [table, *filter(None, [items])]
+    report = Report(
+        columns=columns,
+        options=options.model_dump(exclude_defaults=True, exclude={"tag_edits"}),
+        resolved={option: value for option, value in rows.resolved.items() if value},
+        steps=tuple(rows.steps),
+        problems=tuple(problem for each in tables for problem in each.problems),
+        notes=tuple(note for each in tables for note in each.notes),
+        name_was_given=options.name is not None,
+    )
+    return Reading(rows, catalogue, report)
+
+
+def _from_both(
+    table: Table,
+    roles: dict[str, str],
+    items: Table,
+    column: str,
+    options: ReadOptions,
+    earlier: tuple[TagColumn, ...],
+) -> Catalogue:
+    """The interactions give the titles if the items file has none, and the named columns that it lacks."""
+
+    def in_rows(name: str | None) -> bool:
+        return bool(name and not columns_called(items, name) and columns_called(table, name))
+
+    named = options.tags_column or []
+    row_tags, title_in_rows = list(filter(in_rows, named)), in_rows(options.title_column)
+    own = {
+        "tags_column": [name for name in named if name not in row_tags] or [NO_COLUMN] * bool(named) or None
+    }
+    own_title = {"title_column": NO_COLUMN} if title_in_rows else {}
+    catalogue = read_items_file(items, column, options.model_copy(update=own | own_title), earlier)
+    wants_title = title_in_rows or not (catalogue.title_column or options.title_column)
+    if not (row_tags or (wants_title and free_columns(table, roles.values()))):
+        return catalogue
+    theirs = {"tags_column": row_tags or [NO_COLUMN]} | ({} if wants_title else {"title_column": NO_COLUMN})
+    more = read_items_in_rows(table, roles, options.model_copy(update=theirs), earlier)
+    return replace(
+        catalogue,
+        titles=more.titles.reindex(catalogue.ids, fill_value="") if wants_title else catalogue.titles,
+        title_column=more.title_column if wants_title else catalogue.title_column,
+        tags=pd.concat([catalogue.tags, more.tags]),
+        tag_columns=(*catalogue.tag_columns, *more.tag_columns),
+    )
+
+
+def _refuse_swapped(interactions: Table, items: Table, options: ReadOptions) -> None:
+    def has(table: Table, option: str) -> bool:
+        return any(is_usual_name(column, option) for column in table.columns)
+
+    if has(items, "user_column") and not has(interactions, "user_column") and options.user_column is None:
+        raise EcfError(
+            f"The two tables look swapped: {interactions.name} has no users, and {items.name} has. "
+            "Give who liked what first."
+        )

@@ -1,41 +1,113 @@
-"""Any input as one thing: named columns of trimmed text, with the line that each row came from."""
+"""Any input as one thing: named columns of text, with the line that each row came from."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ecf_core.data.report import Problem
+from ecf_core.data.original_items import FileForm
+from ecf_core.data.report import RowProblem
 from ecf_core.errors import EcfError
 
-SPREADSHEET_ERRORS = ("#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!")
+Codes = NDArray[np.int32]
+Loader = Callable[[int | None], pa.ChunkedArray]  # gives that many of a column's first rows, or all
 
+SPREADSHEET_ERRORS = ("#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!")
+NOTHING_MARKERS = (
+    *("", "NULL", "null", "Null", "(null)", r"\N", "nan", "NaN", "NaT", "None", "<NA>", "N/A", "n/a"),
+    *("undefined", "(not set)", "(blank)", "-", "?", *SPREADSHEET_ERRORS),
+)
+SAMPLE_ROWS = 20_000
+
+_SPACES = " \t\n\r\xa0\u2009\u202f\u3000\u200b\ufeff\x1a"
+_SAMPLE_RUNS = 40
 _LINES_REPORTED = 10
 _NAMES_SHOWN = 12
 
 
 @dataclass
 class Table:
-    """An empty cell is the empty text. `problems` and `notes` gather what the report will say."""
+    """`problems` and `notes` gather what the report will say."""
 
     name: str
-    columns: dict[str, pa.ChunkedArray]
-    lines: NDArray[np.int32]
-    problems: list[Problem] = field(default_factory=list)
+    # As the file has them, perhaps dictionary-encoded, or not yet loaded. Read them with `distinct`.
+    columns: dict[str, pa.ChunkedArray | Loader]
+    lines: Codes
+    form: FileForm | None = None  # None for a frame
+    content: bytes | None = None  # kept for an items file only
+    problems: list[RowProblem] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    _distinct: dict[str, tuple[pd.Index, Codes]] = field(default_factory=dict)
+    _samples: dict[str, pd.Series] = field(default_factory=dict)
 
-    def distinct(self, column: str) -> tuple[pd.Index, NDArray[np.int32]]:
-        """A column's different texts, and which of them each row has: work on the first is done once."""
-        encoded = self.columns[column].dictionary_encode().combine_chunks()
-        return pd.Index(encoded.dictionary.to_pandas(), dtype=str), encoded.indices.to_numpy()
+    def cells(self, column: str) -> pa.ChunkedArray:
+        if callable(cells := self.columns[column]):
+            self.columns[column] = cells = cells(None)
+        return cells
 
-    def report(self, reason: str, lines: NDArray[np.int32]) -> None:
+    def distinct(self, column: str) -> tuple[pd.Index, Codes]:
+        """A column's different texts, cleaned, and which each row has: work on the first is done once."""
+        if column not in self._distinct:
+            self._keep(column, *_distinct(self.cells(column)))
+        return self._distinct[column]
+
+    def copy_cells(self, column: str, sources: NDArray[np.integer]) -> None:
+        """Gives each row the cell of the row that `sources` names."""
+        texts, codes = self.distinct(column)
+        self._keep(column, texts, codes[sources])
+
+    def _keep(self, column: str, texts: pd.Index, codes: Codes) -> None:
+        self._distinct[column] = texts, codes
+        dictionary = pa.chunked_array(pa.array(texts, pa.string())).combine_chunks()
+        self.columns[column] = pa.chunked_array(
+            [pa.DictionaryArray.from_arrays(codes, dictionary, safe=False)]
+        )
+
+    def release(self, column: str) -> None:
+        """Frees a column that has been read: the text is most of the memory."""
+        self.columns[column] = pa.chunked_array([], pa.string())
+        self._distinct.pop(column, None)
+        pa.default_memory_pool().release_unused()
+
+    def is_blank(self, column: str) -> NDArray[np.bool_]:
+        if pa.types.is_string((cells := self.cells(column)).type):
+            return np.asarray(pc.equal(cells.fill_null(""), ""))
+        texts, codes = self.distinct(column)
+        return np.asarray(texts == "")[codes]
+
+    def texts(self, column: str) -> pd.Series:
+        texts, codes = self.distinct(column)
+        return pd.Series(texts[codes])
+
+    def sample(self, column: str) -> pd.Series:
+        """The same few rows of any column, from all over the table where that is cheap."""
+        if column not in self._samples:
+            if callable(cells := self.columns[column]):
+                cells = cells(SAMPLE_ROWS)
+            elif self.form and self.form.kind == "parquet":
+                cells = cells[:SAMPLE_ROWS]
+            elif len(cells) > SAMPLE_ROWS:
+                starts = np.arange(_SAMPLE_RUNS) * (len(cells) // _SAMPLE_RUNS)
+                runs = [cells.slice(start, SAMPLE_ROWS // _SAMPLE_RUNS) for start in starts]
+                cells = pa.chunked_array([chunk for run in runs for chunk in run.chunks])
+            self._samples[column] = cleaned(cells.cast(pa.string())).to_pandas().astype(str)
+        return self._samples[column]
+
+    def filled_sample(self, column: str) -> pd.Series:
+        cells = self.sample(column)
+        return cells[~cells.isin([*NOTHING_MARKERS, "NA"])]
+
+    def report(self, reason: str, lines: Codes) -> None:
         if len(lines):
-            first = tuple(np.sort(lines)[:_LINES_REPORTED].tolist())
-            self.problems.append(Problem(file=self.name, reason=reason, count=len(lines), first_lines=first))
+            first = np.sort(np.partition(lines, min(_LINES_REPORTED, len(lines) - 1))[:_LINES_REPORTED])
+            self.problems.append(
+                RowProblem(file=self.name, reason=reason, count=len(lines), first_lines=tuple(first.tolist()))
+            )
 
     def require_rows(self) -> None:
         if not len(self.lines):
@@ -45,10 +117,44 @@ class Table:
     def cite(self, column: str, rows: NDArray[np.bool_]) -> str:
         """Names the first of `rows` for a message."""
         row = int(rows.argmax())
-        return f"Line {self.lines[row]:,} of {self.name} has {self.columns[column][row].as_py()[:60]!r}"
+        cell = self.cells(column)[row].as_py() or ""
+        return f"Line {self.lines[row]:,} of {self.name} has {cell[:60]!r} under {column!r}"
 
-    def to_frame(self) -> pd.DataFrame:
-        return pa.table(self.columns).to_pandas().astype(str)
+
+def cleaned(cells: pa.Array) -> pa.Array:
+    """Without outer spaces, or the guards that keep a spreadsheet from changing a cell: '=1+1 and ="007"."""
+    cells = pc.utf8_trim(cells.fill_null(""), _SPACES)
+    if any(pc.any(pc.starts_with(cells, guard)).as_py() for guard in ("'", '="')):
+        cells = pc.replace_substring_regex(cells, r"""^(?:'([=+@-].*)|="([^"]*)"$)""", r"\1\2")
+    return cells
+
+
+def _distinct(cells: pa.ChunkedArray) -> tuple[pd.Index, Codes]:
+    if (numbers := _counting_numbers(cells)) is not None:
+        is_used = np.zeros(numbers.max() + 1, bool)
+        is_used[numbers] = True
+        texts, codes = pa.array(np.flatnonzero(is_used)).cast(pa.string()), is_used.cumsum(dtype=np.int32) - 1
+        return pd.Index(texts.to_pandas(), dtype=str), codes[numbers]
+    encoded = (cells if pa.types.is_dictionary(cells.type) else cells.dictionary_encode()).combine_chunks()
+    texts, codes = encoded.dictionary, encoded.indices
+    if codes.null_count:
+        texts, codes = pa.concat_arrays([texts, pa.array([""])]), codes.fill_null(len(texts))
+    merged = cleaned(texts).dictionary_encode()
+    return pd.Index(merged.dictionary.to_pandas(), dtype=str), merged.indices.to_numpy()[codes.to_numpy()]
+
+
+def _counting_numbers(cells: pa.ChunkedArray) -> Codes | None:
+    """Most ids are small whole numbers, which need no hashing: ten times faster on a large file."""
+    if len(cells) > SAMPLE_ROWS and pa.types.is_string(cells.type) and not cells.null_count:
+        with suppress(pa.ArrowInvalid):
+            numbers = cells.cast(pa.int32()).to_numpy()
+            largest = numbers.max()
+            digits = len(numbers) + sum(
+                np.count_nonzero(numbers >= 10**n) for n in range(1, len(str(largest)))
+            )
+            is_plain = digits == pc.sum(pc.binary_length(cells)).as_py()  # no sign and no leading zero
+            return numbers if is_plain and largest < 4 * len(numbers) else None
+    return None
 
 
 def listed(names: Iterable[str], most: int = _NAMES_SHOWN) -> str:

@@ -1,92 +1,106 @@
-"""Tags in their usual forms: joined in a cell, a written list, a row for each, or a 0/1 column for each."""
+"""The tags in a column's cells: joined by a separator, or written as a list in some program's way."""
 
 import json
 import re
 import unicodedata
 from collections import Counter
 
-import numpy as np
-import pandas as pd
+from ecf_core.data.reading.names import is_usual_name
+from ecf_core.data.reading.options import NO_COLUMN, Question
+from ecf_core.data.reading.table import NOTHING_MARKERS
+from ecf_core.data.report import TagColumn
 
-from ecf_core.data.reading import limits
-from ecf_core.data.reading.options import NO_COLUMN, ReadOptions
-from ecf_core.data.reading.table import SPREADSHEET_ERRORS, Table, listed
-from ecf_core.data.reading.values import to_numbers
-from ecf_core.errors import EcfError
-
-_NO_TAG = {"", "(no genres listed)", *map(str.casefold, SPREADSHEET_ERRORS)}
-_WRITTEN_LIST = re.compile(r"\[[^\[\]|]*\]|\{[^{}|]*\}|\[\s*[\"'{].*\]|\(\s*[\"'].*\)", re.DOTALL)
-# The name of a record is its tag: [{'id': 18, 'name': 'Drama'}].
+_NO_TAG = {*map(str.casefold, NOTHING_MARKERS), "na", "(no genres listed)", "character(0)", "unknown"}
+_WRITTEN_LIST = re.compile(r"\[[^\[\]|]*\]|\{[^{}|]*\}|[\[{]\s*[\"'{\[].*[\]}]|c?\(\s*[\"'].*\)", re.DOTALL)
 _QUOTED = r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)\""""
-_RECORD_NAME = re.compile(rf"""["']name["']:\s*(?:{_QUOTED})""")
-_MEMBER = re.compile(rf"{_QUOTED}|([^,\s][^,]*)")
+_RECORD_NAME = re.compile(rf"""["'](?:name|tag|label|description)["']:\s*(?:{_QUOTED})""")
+_PAIR = re.compile(rf"(?:{_QUOTED})\s*:\s*(?:{_QUOTED})?")
+_MEMBER = re.compile(rf"{_QUOTED}|([^,\s\[\]{{}}][^,\[\]{{}}]*)")
+_LEVELS = re.compile(r"\s+(?:>>?|\u203a|»)\s+|(?<=[^\W\d])>(?=[^\W\d])")
+_SEPARATORS = {"|": "|\uff5c", ";": ";\uff1b", ",": ",\uff0c、", "\n": "\n"}  # with their full-width forms
 
 
-def tags_in_column(table: Table, column: str, options: ReadOptions) -> tuple[pd.DataFrame, str | None]:
-    """A (row, tag) pair for every tag in a column, and what would join one more on to a cell."""
-    cells, codes = table.distinct(column)
-    joined = [cell for cell in cells.tolist() if not _WRITTEN_LIST.fullmatch(cell)]
-    separator = options.tag_separator or _separator(joined, f"{column!r} in {table.name}")
-    if separator != NO_COLUMN:
-        table.notes.append(f"The tags under {column!r} are split at {separator!r}.")
-    elif any(joined):
-        table.notes.append(f"Each cell under {column!r} is one tag. To split them, pass --tag-separator.")
-    tags = pd.Series([_split(cell, separator) for cell in cells.tolist()], dtype=object)
-    pairs = tags.take(codes).reset_index(drop=True).explode().dropna()
-    joiner = _joiner(joined, separator) if len(joined) == len(cells) else None
-    return pd.DataFrame({"row": pairs.index, "tag": pairs.to_numpy()}), joiner
+def is_no_tag(cell: str) -> bool:
+    """Whether a whole cell says that there is none."""
+    return cell.strip().casefold() in _NO_TAG
 
 
-def tags_in_flags(table: Table, candidates: list[str]) -> tuple[pd.DataFrame, list[str]]:
-    """A (row, tag) pair for every 1 in the columns that hold only 0 and 1, and those columns."""
-    marked = {}
-    for column in candidates:
-        texts, codes = table.distinct(column)
-        numbers = np.where(texts == "", 0, to_numbers(texts))
-        if np.isin(numbers, (0, 1)).all():
-            marked[column] = np.flatnonzero(numbers[codes])
-    if len(marked) < 2:  # a lone 0/1 column is more likely something like "in stock"
-        marked = {}
-    else:
-        table.notes.append(f"The tags are the 0/1 columns of {table.name}: {listed(marked)}.")
-    pairs = [(row, column) for column, rows in marked.items() for row in rows.tolist()]
-    return pd.DataFrame(pairs, columns=["row", "tag"]).astype({"row": int}), list(marked)
-
-
-def unify_spellings(tags: pd.Series) -> pd.Series:
-    """Tags that differ only in case take their commonest spelling, or the first in sorted order."""
-    uses = Counter(tags.tolist())
-    winners: dict[str, str] = {}
-    for tag in sorted(uses, key=lambda tag: (-uses[tag], tag)):
-        winners.setdefault(tag.casefold(), tag)
-    limits.check(len(winners), limits.TAGS, "The items have", "different tags", "Check --tags-column.")
-    return tags.map({tag: winners[tag.casefold()] for tag in uses})
-
-
-def _separator(cells: list[str], where: str) -> str:
+def column_form(name: str, cells: list[str], where: str, given: str | None) -> TagColumn:
     """One separator serves a whole column, so that "Food, Drink" stays whole beside "Toys|Games"."""
-    found = [mark for mark in "|;,\n" if any(mark in cell for cell in cells)]
-    if found[:2] == [";", ","]:
-        raise EcfError(f"{where} has both ';' and ','. Say which stands between tags with --tag-separator.")
-    return found[0] if found else NO_COLUMN
+    filled = [cell for cell in cells if not is_no_tag(cell)]
+    joined = [cell for cell in filled if not _WRITTEN_LIST.fullmatch(cell)]
+    is_for_tags = is_usual_name(name, "tags_column")
+    mark = given or (" " if name.endswith(":token_seq") else _separator(joined, where, is_for_tags))
+    if 2 * len(joined) <= len(filled) > 0:
+        return TagColumn(name=name, form="list", joiner="|" if mark == NO_COLUMN else mark)
+    if mark == NO_COLUMN:
+        is_plural = is_for_tags and name.casefold().endswith("s") and not given
+        return TagColumn(name=name, form="joined" if is_plural else "value", one_value=not is_plural)
+    text = "".join(joined)
+    typed = max(_SEPARATORS.get(mark, [mark]), key=text.count)
+    return TagColumn(name=name, joiner=typed + " " * (2 * text.count(f"{typed} ") > text.count(typed)))
 
 
-def _joiner(cells: list[str], separator: str) -> str:
-    if separator == NO_COLUMN:
-        return "|"
-    text = "".join(cells)
-    return separator + " " * (2 * text.count(f"{separator} ") > text.count(separator))
+def _separator(cells: list[str], where: str, is_for_tags: bool) -> str:
+    uses = Counter({mark: sum(map(bool, map(_splitter(mark).search, cells))) for mark in _SEPARATORS})
+    if not is_for_tags and not _commas_join([cell for cell in cells if "," in cell], cells):
+        uses[","] = sum("、" in cell for cell in cells)
+    (mark, most), (second, next_most) = uses.most_common(2)
+    if most == next_most > 0 and (mark, second) == (";", ",") and is_for_tags:
+        message = f"{where} has both ';' and ','. Say which stands between tags with `tag_separator`."
+        raise Question(message, "tag_separator", (";", ","))
+    return mark if most else NO_COLUMN
 
 
-def _split(cell: str, separator: str) -> list[str]:
-    if _WRITTEN_LIST.fullmatch(cell):
-        inside = cell[1:-1].strip()
-        members = (_RECORD_NAME if inside.startswith("{") else _MEMBER).findall(inside)
-        parts = [_unescape("".join(groups)) for groups in members]
-    else:
-        parts = [cell] if separator == NO_COLUMN else cell.split(separator)
-    tags = (unicodedata.normalize("NFC", part.replace("\xa0", " ").strip()) for part in parts)
-    return [tag for tag in tags if tag.casefold() not in _NO_TAG]
+def _commas_join(with_commas: list[str], cells: list[str]) -> bool:
+    """ "Ann Lee, Bo Chan" is two authors, but "Lee, Ann" is one and "Acme, Inc." is one brand."""
+    alone = set(cells)
+    parts = [[part.strip() for part in cell.split(",")] for cell in with_commas]
+    are_lists = [len(p) > 2 or p[1] in alone or all(" " in part for part in p) for p in parts]
+    return 3 * sum(are_lists) > len(parts)
+
+
+def _splitter(mark: str) -> re.Pattern[str]:
+    forms = next((forms for forms in _SEPARATORS.values() if mark in forms), [mark])
+    return re.compile(rf"(?<!\\)(?:{'|'.join(map(re.escape, forms))})")
+
+
+def tags_in_cells(cells: list[str], column: TagColumn) -> list[list[str]]:
+    """Each level of "Home > Cups" is a tag."""
+    mark = column.joiner.strip(" ") or " "
+    splitter = _splitter(mark)
+
+    def tags(cell: str) -> list[str]:
+        if is_no_tag(cell):
+            return []
+        if _WRITTEN_LIST.fullmatch(cell):
+            parts = _members(cell)
+        elif column.form == "list" and re.fullmatch(_QUOTED, cell):  # R writes a list of one so
+            parts = [cell[1:-1]]
+        else:
+            parts = [cell] if column.form == "value" else splitter.split(cell)
+        levels = (level for part in parts for level in (_LEVELS.split(part) if _has_levels(part) else [part]))
+        found = (
+            unicodedata.normalize("NFC", tag.replace("\xa0", " ").replace(f"\\{mark}", mark).strip())
+            for tag in levels
+        )
+        return [tag for tag in found if tag]
+
+    return list(map(tags, cells))
+
+
+def _has_levels(part: str) -> bool:
+    return (">" in part and "<" not in part) or "\u203a" in part or "»" in part
+
+
+def _members(cell: str) -> list[str]:
+    """A record's name is its tag, and so is a key with a count: [{'name': 'Drama'}], {'Drama': 120}."""
+    if names := _RECORD_NAME.findall(cell):
+        return [_unescape("".join(groups)) for groups in names]
+    if cell.startswith("{") and (pairs := _PAIR.findall(cell)):
+        return [_unescape("".join(groups[2:]) or "".join(groups[:2])) for groups in pairs]
+    members = _MEMBER.findall(cell.removeprefix("c")[1:-1])
+    return [_unescape("".join(groups)) for groups in members if not (groups[2] and is_no_tag(groups[2]))]
 
 
 def _unescape(member: str) -> str:

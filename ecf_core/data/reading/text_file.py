@@ -1,144 +1,210 @@
-"""Delimited text, plain or gzipped, as batches of rows that know their line numbers."""
+"""Delimited text through Arrow's CSV reader, with the line on which each row starts."""
 
 import csv
-import gzip
 import io
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
-import clevercsv
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
+import pyarrow.compute as pc
+import pyarrow.csv
 
+from ecf_core.data.original_items import FileForm
 from ecf_core.data.reading import limits
-from ecf_core.data.reading.columns import HEADER_SEARCH_ROWS, is_header
+from ecf_core.data.reading.header import HEADER_SEARCH_ROWS, find_header, to_table
 from ecf_core.data.reading.options import ReadOptions
+from ecf_core.data.reading.table import Codes, Table
+from ecf_core.data.reading.text_form import BLOCK_BYTES, LINE_END, doubled_quotes
 from ecf_core.errors import EcfError
 
-ROW = pa.list_(pa.string())
-Batch = tuple[pa.ListArray, NDArray[np.int32]]  # rows of cells, and the line on which each starts
-
-# In order of preference. With more candidates, small Western files get read as Central European.
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_ENCODING_SAMPLE_BYTES = 8_000_000
-_SEPARATORS = ",;\t|"
-_DIALECT_SAMPLE_CHARACTERS = 30_000
-_MOST_GZIP_GROWTH = 1032
-_BATCH_ROWS = 500  # small enough to stay in the processor's cache and out of the garbage collector's way
-_BATCHES_JOINED = 200
+_STAND_IN = "\x1f"  # for a separator of several characters, which no parser takes
+_SAMPLE_ROWS = 2000
+_MOST_RAGGED_ROWS = 1_000_000
 
 
-def read_batches(path: Path, encoding: str, options: ReadOptions, most_rows: int | None) -> Iterator[Batch]:
-    if most_rows is None:
-        _check_unpacked_size(path)
-    separator = options.separator or _separator(path, encoding, options)
-    reader = _reader(_lines(path, encoding), separator)
-    rows = islice(reader, most_rows)
-    pieces: list[pa.ListArray] = []
-    starts: list[NDArray[np.int32]] = []
-    spanning: list[tuple[int, int]] = []
-    done = 0
-    try:
-        while batch := list(islice(rows, _BATCH_ROWS)):
-            if reader.line_num - done == len(batch):
-                first_lines = np.arange(done + 1, reader.line_num + 1, dtype=np.int32)
-            else:
-                spans = np.array([1 + sum(cell.count("\n") for cell in row) for row in batch], np.int32)
-                first_lines = (done + 1 + spans.cumsum() - spans).astype(np.int32)
-                spanning += zip(first_lines[spans > 1].tolist(), spans[spans > 1].tolist(), strict=True)
-            done = reader.line_num
-            pieces.append(pa.array(batch, ROW))
-            starts.append(first_lines)
-            if len(pieces) == _BATCHES_JOINED:
-                yield pa.concat_arrays(pieces), np.concatenate(starts)
-                pieces, starts = [], []
-    except csv.Error:
-        raise EcfError(
-            f"{path.name} has a cell of more than {csv.field_size_limit():,} characters that reaches line "
-            f"{reader.line_num:,}. Shorten it, or close the quote that starts it."
-        ) from None
-    _check_quotes(path, encoding, separator, spanning)
-    if pieces:
-        yield pa.concat_arrays(pieces), np.concatenate(starts)
+def read_text(
+    path: Path,
+    name: str,
+    top: str,
+    form: FileForm,
+    options: ReadOptions,
+    scratch: Path,
+    most_rows: int | None,
+) -> Table:
+    """`top` is the file's first lines, which are enough where `most_rows` is given."""
+    reader = _rows(io.StringIO(top, newline=""), form)
+    sample, ends = [], [0]
+    for row in islice(reader, most_rows or _SAMPLE_ROWS):
+        sample.append(row)
+        ends.append(reader.line_num)
+    start, header = find_header(name, sample[:HEADER_SEARCH_ROWS], options)
+    below = sample[start:]
+    if most_rows or (len(sample) < _SAMPLE_ROWS and not any(below)):
+        columns, lines = padded_columns(below, len(header)), np.array(ends[start:-1], np.int32) + 1
+    else:
+        parsed = form
+        if _needs_rewriting(top, form):
+            path, parsed = _rewritten(path, form, scratch / "rewritten"), FileForm()
+        columns, lines = _parse(path, name, parsed, ends[start], below, len(header))
+    table = to_table(name, header, columns, lines, form)
+    if any(header) and any(map(any, sample[: start - 1])):
+        table.notes.append(f"The header of {name} is on line {ends[start]}; what is above is left out.")
+    return table
 
 
-def _is_gzip(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(2) == b"\x1f\x8b"
+def padded_columns(rows: list[list[str]], width: int) -> list[pa.ChunkedArray]:
+    """Cells past `width` go into one more column, whose text marks a row as too long."""
+    whole = [[*row[:width], *[""] * (width - len(row)), "".join(row[width:]).strip()] for row in rows]
+    return [pa.chunked_array([[row[place] for row in whole]], pa.string()) for place in range(width + 1)]
 
 
-def _open(path: Path) -> gzip.GzipFile | io.BufferedReader:
-    return gzip.open(path) if _is_gzip(path) else path.open("rb")
+def _rows(lines: Iterable[str], form: FileForm) -> Any:
+    separator = form.separator
+    if len(separator.encode()) > 1:
+        separator, lines = _STAND_IN, (line.replace(form.separator, _STAND_IN) for line in lines)
+    if form.quoting == "backslash":
+        lines = map(doubled_quotes, lines)
+    quoting = csv.QUOTE_NONE if form.quoting == "none" else csv.QUOTE_MINIMAL
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, quoting=quoting)  # type: ignore[call-overload]
 
 
-def _check_unpacked_size(path: Path) -> None:
-    if _is_gzip(path) and path.stat().st_size * _MOST_GZIP_GROWTH > limits.UNPACKED_BYTES:
-        with gzip.open(path) as file:
-            # The size that a gzip file states wraps round at 4 GB, so it has to be measured.
-            while file.read(1 << 20):
-                limits.check(file.tell(), limits.UNPACKED_BYTES, f"{path.name} unpacks to", "bytes")
-
-
-def find_encoding(path: Path) -> str:
-    with _open(path) as file:
-        sample = file.read(_ENCODING_SAMPLE_BYTES)
-    if len(sample) == _ENCODING_SAMPLE_BYTES:
-        end = sample.rfind(b"\n")
-        if end < 0 and b"\r" not in sample:
-            raise EcfError(f"{path.name} is not a table: it has no line breaks. Save it as CSV.")
-        sample = sample[: end + end % 2] if end > 0 else sample  # whole characters, in UTF-16 too
-    matches = charset_normalizer.from_bytes(
-        sample, cp_isolation=_ENCODINGS, threshold=np.inf, preemptive_behaviour=False
+def _needs_rewriting(top: str, form: FileForm) -> bool:
+    """Arrow takes no long separator, no space before a quote, and no backslash that escapes only quotes."""
+    if len(form.separator.encode()) > 1 or form.quoting == "backslash" or form.separator == " ":
+        return True
+    return (
+        form.quoting == "doubled" and f'{form.separator} "' in top and _has_padded_quote(top, form.separator)
     )
-    possible = {name for match in matches for name in match.could_be_from_charset}
-    return next((name for name in _ENCODINGS if name in possible), "utf_8")
 
 
-def _lines(path: Path, encoding: str) -> Iterator[str]:
-    with io.TextIOWrapper(_open(path), encoding) as file:
-        try:
-            first = file.readline().removeprefix("\ufeff")
-            if "\0" in first:
-                raise UnicodeError
-            yield first
-            yield from file
-        except UnicodeError:
-            raise EcfError(
-                f"{path.name} is not {encoding.replace('_', '-')} text. "
-                "Save it as UTF-8 CSV, or name its encoding with --encoding."
-            ) from None
+def _has_padded_quote(top: str, separator: str) -> bool:
+    return any(re.findall(rf'({re.escape(separator)} +")|"[^"]*"', top))
 
 
-def _separator(path: Path, encoding: str, options: ReadOptions) -> str:
-    lines = [line for line in islice(_lines(path, encoding), HEADER_SEARCH_ROWS) if line.strip()]
-    # The header is the better sample: below it, what joins tags can outnumber what separates columns.
-    headers = [line for line in lines if is_header(re.split(f"[{_SEPARATORS}]", line), options)]
-    sample = "".join(headers[:1] or lines)[:_DIALECT_SAMPLE_CHARACTERS].replace("\0", "")
-    dialect = clevercsv.Sniffer().sniff(sample, delimiters=list(_SEPARATORS)) if sample else None
-    return (dialect and dialect.delimiter) or ","
+def _rewritten(path: Path, form: FileForm, copy: Path) -> Path:
+    with (
+        path.open(encoding=form.encoding, newline="") as file,
+        copy.open("w", encoding="utf-8", newline="") as out,
+    ):
+        csv.writer(out).writerows(_rows(file, form))
+    return copy
 
 
-def _reader(lines: Iterator[str], separator: str, strict: bool = False) -> Any:
-    if len(separator) > 1:  # the csv module takes one character
-        long_separator, separator = separator, "\x1f"
-        lines = (line.replace(long_separator, separator) for line in lines)
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+def _parse(
+    path: Path, name: str, form: FileForm, skipped: int, sample: list[list[str]], width: int
+) -> tuple[list[pa.ChunkedArray], Codes]:
+    has_quotes = _check_size(path, name) and form.quoting != "none"
+    # A separator may end every row but the header.
+    usual_width = Counter(map(len, filter(None, sample))).most_common(1)
+    count = max(width, usual_width[0][0] if usual_width else 0)
+    types = {
+        str(place): _type_for(cells) for place, cells in enumerate(padded_columns(sample, count)[:count])
+    }
+    ragged: dict[int, str] = {}
+
+    def set_aside(row: Any) -> str:
+        ragged[row.number - skipped - 1] = row.text
+        return "skip" if len(ragged) <= _MOST_RAGGED_ROWS else "error"
+
+    def read(in_order: bool) -> pa.Table:
+        with pa.OSFile(str(path)) as file:
+            return pyarrow.csv.read_csv(
+                file,
+                pyarrow.csv.ReadOptions(
+                    use_threads=not in_order,
+                    block_size=BLOCK_BYTES,
+                    skip_rows=skipped,
+                    column_names=list(types),
+                    encoding="utf8" if form.encoding == "utf_8" else form.encoding,
+                ),
+                pyarrow.csv.ParseOptions(
+                    delimiter=form.separator,
+                    quote_char='"' if has_quotes else False,
+                    newlines_in_values=has_quotes,
+                    ignore_empty_lines=False,
+                    invalid_row_handler=set_aside if in_order else None,
+                ),
+                pyarrow.csv.ConvertOptions(column_types=types),
+            )
+
+    rows = None
+    with suppress(pa.ArrowInvalid):
+        rows = read(in_order=False)
+    if rows is None:  # only one thread can say where a row that is too short or too long belongs
+        rows = read(in_order=True)
+    if ragged:
+        rows = _with_ragged(rows, ragged, form)
+    lines = np.arange(skipped + 1, skipped + 1 + len(rows), dtype=np.int32)
+    if has_quotes and (breaks := _line_breaks(rows)).any():
+        lines[1:] += breaks.cumsum(dtype=np.int32)[:-1]
+        _check_quotes(path, name, form, lines[breaks > 0], breaks[breaks > 0] + 1)
+    return rows.columns, lines
 
 
-def _check_quotes(path: Path, encoding: str, separator: str, spanning: list[tuple[int, int]]) -> None:
+def _check_size(path: Path, name: str) -> bool:
+    """Counts the lines before anything holds them. Returns whether the file has a quote."""
+    lines, has_quotes = 0, False
+    with path.open("rb") as file:
+        for block in iter(lambda: file.read(BLOCK_BYTES), b""):
+            lines += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+            limits.check(lines - 1, limits.ROWS, f"{name} has", "rows")
+            has_quotes = has_quotes or b'"' in block
+    return has_quotes
+
+
+def _type_for(sample: pa.ChunkedArray) -> pa.DataType:
+    """Titles, dates and countries repeat down a large file, and a dictionary holds each of them once."""
+    is_long = len(sample) > _SAMPLE_ROWS // 2 and pc.mean(pc.binary_length(sample)).as_py() > 6
+    is_numbers = pc.all(pc.match_substring_regex(sample, r"^[\d.]*$")).as_py()
+    repeats = is_long and not is_numbers and len(sample.unique()) < 0.9 * len(sample)
+    return pa.dictionary(pa.int32(), pa.string()) if repeats else pa.string()
+
+
+def _with_ragged(rows: pa.Table, ragged: dict[int, str], form: FileForm) -> pa.Table:
+    """Puts the rows that were set aside back in their places."""
+    *cells, rest = padded_columns([next(_rows([text], form)) for text in ragged.values()], rows.num_columns)
+    rows = rows.append_column("rest", pa.repeat("", len(rows)))
+    mended = pa.table([*cells, rest], rows.column_names).cast(rows.schema)
+    places = np.array(list(ragged))
+    order = np.insert(
+        np.arange(len(rows)), places - np.arange(len(places)), len(rows) + np.arange(len(places))
+    )
+    return pa.concat_tables([rows, mended]).take(order)
+
+
+def _line_breaks(rows: pa.Table) -> Codes:
+    """How many each row has inside its cells."""
+    breaks = np.zeros(len(rows), np.int32)
+    for column in rows.columns:
+        first = 0
+        for chunk in column.chunks:
+            texts = getattr(chunk, "dictionary", chunk)
+            content = bytes(texts.buffers()[2] or b"")
+            if b"\n" in content or b"\r" in content:
+                counts = pc.count_substring_regex(texts, LINE_END.pattern)
+                breaks[first : first + len(chunk)] += (
+                    counts if texts is chunk else counts.take(chunk.indices)
+                ).to_numpy()
+            first += len(chunk)
+    return breaks
+
+
+def _check_quotes(path: Path, name: str, form: FileForm, starts: Codes, spans: Codes) -> None:
     """A stray quote swallows the rows below it, so a row of several lines must be strictly well formed."""
-    lines, done = _lines(path, encoding), 0
-    for start, span in spanning:
-        row = list(islice(lines, start - 1 - done, start - 1 - done + span))
-        done = start - 1 + span
-        try:
-            list(_reader(iter(row), separator, strict=True))
-        except csv.Error:
-            raise EcfError(
-                f"Line {start:,} of {path.name} opens a quote that is not closed. Close it or remove it."
-            ) from None
+    with path.open(encoding=form.encoding, newline="") as file:
+        done = 0
+        for start, span in zip(starts.tolist(), spans.tolist(), strict=True):
+            row = list(islice(file, start - 1 - done, start - 1 - done + span))
+            done = start - 1 + span
+            try:
+                list(csv.reader(row, delimiter=form.separator, strict=True))
+            except csv.Error:
+                raise EcfError(
+                    f"Line {start:,} of {name} opens a quote that is not closed. Close it or remove it."
+                ) from None

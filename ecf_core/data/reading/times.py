@@ -1,8 +1,8 @@
-"""Timestamps. Only their order is used, so plain numbers pass in whatever unit they have."""
+"""Times: dates as seconds since 1970 UTC, and other numbers as they are, which give only an order."""
 
 import warnings
-from collections.abc import Iterator
 from contextlib import suppress
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,76 +10,115 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ecf_core.data.reading.options import ReadOptions
+from ecf_core.data.events import are_dates
+from ecf_core.data.reading.names import has_word
+from ecf_core.data.reading.numbers import to_numbers
+from ecf_core.data.reading.options import Question
 from ecf_core.data.reading.table import Table
-from ecf_core.errors import EcfError
+
+DATE = (
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.] ?\d\d?[-/.] ?\d\d"
+    r"|\d\d?[- ][A-Za-z]{3,9}[- ,]+\d\d|[A-Za-z]{3,9}\.? \d\d?, \d{4}"
+)
+CLOCK = r"\d\d?:\d\d(:\d\d(\.\d+)?)?( ?[AaPp][Mm])?"
 
 _YEAR_LAST = r"^(?P<first>\d\d?)[./-] ?(?P<second>\d\d?)[./-] ?(?P<year>\d{4}|\d\d)\b"
 _EPOCH, _SECOND = np.datetime64(0, "s"), np.timedelta64(1, "s")
-_BATCH_ROWS = 100_000
+_DAY = 86_400
+_EXCEL_EPOCH_DAY = 25_569
+_EARLIEST, _LATEST = _DAY, 4.1e9  # 1970-01-01 and 9999-12-31 stand for "unknown"
 
 
-def read_times(table: Table, column: str, options: ReadOptions) -> NDArray[np.float64] | None:
-    """Each row's time, larger for later, or None if the column tells nothing about order."""
-    times = _read_plain(table.columns[column])
-    if times is None:
-        times = _read_dates(table, column, options)
-    dated = np.isfinite(times)
-    if not dated.any() or (earliest := times[dated].min()) == times[dated].max():
-        table.notes.append(f"Times are not used: {column!r} does not have two different ones.")
-        return None
-    if not dated.all():
-        table.notes.append(
-            f"{(~dated).sum():,} rows have no time under {column!r} and count as the earliest."
-        )
-        times[~dated] = earliest
+class Times(NamedTuple):
+    values: NDArray[np.float64]  # NaN where a row has none
+    dated: bool
+    date_order: str | None = None
+
+
+def read_times(table: Table, column: str, date_order: str | None) -> Times:
+    times = _read_plain(table.cells(column), column) or _read_any(table, column, date_order)
+    if times.dated:
+        times.values[(times.values < _EARLIEST) | (times.values > _LATEST)] = np.nan
     return times
 
 
-def _batches(cells: pa.ChunkedArray) -> Iterator[pa.ChunkedArray]:
-    """A piece at a time keeps the copies small. Empty cells become nulls."""
-    for start in range(0, len(cells), _BATCH_ROWS):
-        batch = cells[start : start + _BATCH_ROWS]
-        yield pc.if_else(pc.equal(batch, ""), None, batch)
+def clock_seconds(table: Table, column: str) -> NDArray[np.float64]:
+    """Since midnight, for a time of day that has a column of its own."""
+    texts, codes = table.distinct(column)
+    return np.nan_to_num(_seconds(pa.array("1970-01-01 " + texts, pa.string()), day_first=False))[codes]
 
 
-def _read_plain(cells: pa.ChunkedArray) -> NDArray[np.float64] | None:
+def as_seconds(numbers: NDArray[np.float64], column: str = "") -> Times:
+    """Numbers are dates if most fall between 1980 and 2100 in one of the usual units."""
+    some = numbers[:: len(numbers) // 999 + 1]
+    some = some[np.isfinite(some) & (some != 0)]
+    for form, width in (("%Y%m%d", 8), ("%Y%m%d%H%M%S", 14)):
+        if (
+            len(some)
+            and 1970 <= np.median(some) // 10 ** (width - 4) < 2100
+            and np.isfinite(_written(some, form)).mean() > 0.9
+        ):
+            distinct, codes = np.unique(numbers, return_inverse=True)
+            return Times(_written(distinct, form)[codes], True)
+    for unit in (1, 1e3, 1e6, 1e9):
+        if are_dates(some / unit):
+            return Times(numbers if unit == 1 else numbers / unit, True)
+    if has_word(column, "date") and are_dates((some - _EXCEL_EPOCH_DAY) * _DAY):
+        return Times(np.round((numbers - _EXCEL_EPOCH_DAY) * _DAY), True)
+    return Times(numbers, False)
+
+
+def _written(numbers: NDArray[np.float64], form: str) -> NDArray[np.float64]:
+    dates = pd.to_datetime([f"{number:.0f}" for number in numbers], format=form, errors="coerce")
+    return (dates.to_numpy() - _EPOCH) / _SECOND
+
+
+def _read_plain(cells: pa.ChunkedArray, column: str) -> Times | None:
     """Numbers and ISO 8601, which large exports use and Arrow reads many times faster than pandas."""
-    for kind in (pa.float64(), pa.timestamp("us"), pa.timestamp("us", "UTC")):
+    for kind in (
+        (pa.float64(), pa.timestamp("us"), pa.timestamp("us", "UTC"))
+        if pa.types.is_string(cells.type)
+        else ()
+    ):
         with suppress(pa.ArrowInvalid):
-            parsed = (
-                pc.replace_substring(batch, ",", ".").cast(kind).to_numpy() for batch in _batches(cells)
+            values = np.concatenate(
+                [chunk.cast(kind).to_numpy(zero_copy_only=False) for chunk in cells.chunks]
             )
-            times = np.concatenate(list(parsed))
-            return times if kind == pa.float64() else (times - _EPOCH) / _SECOND
+            return (
+                as_seconds(values, column)
+                if kind == pa.float64()
+                else Times((values - _EPOCH) / _SECOND, True)
+            )
     return None
 
 
-def _read_dates(table: Table, column: str, options: ReadOptions) -> NDArray[np.float64]:
-    cells = table.columns[column]
-    day_first = _is_day_first(table, column, options)
-    times = np.concatenate([_seconds(batch, day_first) for batch in _batches(cells)])
-    if (unreadable := np.isnan(times) & pc.not_equal(cells, "").to_numpy()).any():
-        raise EcfError(
-            f"{table.cite(column, unreadable)} under {column!r}, which is not a date. "
-            "Write dates like 2024-01-31, or pass --time-column none."
-        )
-    return times
+def _read_any(table: Table, column: str, date_order: str | None) -> Times:
+    texts, codes = table.distinct(column)
+    if (
+        np.isfinite(to_numbers(pd.Index(table.filled_sample(column)))).sum()
+        > len(table.filled_sample(column)) / 2
+    ):
+        return as_seconds(to_numbers(texts)[codes], column)
+    cells = pa.chunked_array(pa.array(texts, pa.string()))
+    date_order = date_order or _date_order(table, column, cells, codes)
+    return Times(_seconds(cells, date_order == "day-first")[codes], True, date_order)
 
 
-def _is_day_first(table: Table, column: str, options: ReadOptions) -> bool:
+def _date_order(table: Table, column: str, cells: pa.ChunkedArray, codes: NDArray[np.int32]) -> str | None:
     """The parser would settle 01/02/2024 row by row without a word; the whole column has to agree."""
-    if options.date_order:
-        return options.date_order == "day-first"
-    parts = pc.extract_regex(table.columns[column], _YEAR_LAST)
+    parts = pc.extract_regex(cells, _YEAR_LAST)
     first, second = (pc.struct_field(parts, n).cast(pa.int8()).fill_null(0).to_numpy() for n in (0, 1))
-    day_first, month_first = (first > 12).any(), (second > 12).any()
-    if day_first == month_first and (first != second).any():
-        raise EcfError(
-            f"{table.cite(column, first != second)} under {column!r}, and the column does not settle whether "
-            "the day or the month comes first. Pass --date-order day-first or --date-order month-first."
+    day_first, month_first = ((a > 12) & (a < 32) & (b <= 12) for a, b in ((first, second), (second, first)))
+    if day_first.any() != month_first.any():
+        return "day-first" if day_first.any() else "month-first"
+    if (doubtful := (first != second) & (np.minimum(first, second) <= 12)).any():
+        raise Question(
+            f"{table.cite(column, doubtful[codes])}, and the column does not settle whether the day or the "
+            'month comes first. Set `date_order="day-first"` or `date_order="month-first"`.',
+            "date_order",
+            ("day-first", "month-first"),
         )
-    return bool(day_first)
+    return None
 
 
 def _seconds(cells: pa.ChunkedArray, day_first: bool) -> NDArray[np.float64]:

@@ -1,3 +1,0 @@
-"""Moved to ecf_core.figures.bars."""
-
-from ecf_core.figures.bars import *  # noqa: F403
