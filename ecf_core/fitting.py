@@ -55,7 +55,7 @@ class Training:
             return self._fitted(self.data.without_times() if timeless else self.data, self._report)
 
     def finish(self, forest: Forest) -> Run:
-        from ecf_core.training.devices import choose_device
+        from ecf_core.training.devices import choose_device, device_notices
         from ecf_core.training.fit import used_settings
 
         data, trial = self.data, self.trial
@@ -85,7 +85,7 @@ class Training:
             test_key=held.key if measured.metrics else "",
             metrics=measured.metrics,
             curve=self.curve,
-            notices=_lowered(self.settings, used),
+            notices=[*device_notices(self.settings.device), *_lowered(self.settings, used)],
         )
         return Run(model=model, manifest=manifest, held_out=held.table(), user_metrics=measured.by_user)
 

@@ -62,11 +62,11 @@ def report_new_run(run: "Run", format: Format | None) -> None:
 
 
 def _starting_settings(source: "DataSource") -> Settings:
-    """The run's own, if the data is a run's. That run may come from a machine with a GPU."""
+    """The run's own, if the data is a run's."""
     from ecf_core.store.artifacts import find_run
     from ecf_core.store.manifest import read_manifest
 
-    return read_manifest(find_run(source.run)).settings.changed(device="auto") if source.run else Settings()
+    return read_manifest(find_run(source.run)).next_settings if source.run else Settings()
 
 
 train.__doc__ = f"{train.__doc__}\n\n\b\nSettings for --set, with their defaults:\n" + "\n".join(

@@ -107,9 +107,6 @@ def saved_runs() -> SavedRuns:
     return SavedRuns(dict(sorted(runs.items(), key=lambda run: run[1].created, reverse=True)), faults)
 
 
-shelf = saved_runs
-
-
 def find_run(name: str | None) -> Path:
     """The folder of the run with this name or path, or of the newest run."""
     if name and Path(name).name != name:

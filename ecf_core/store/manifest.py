@@ -53,6 +53,13 @@ class Manifest(_Versioned, frozen=True):
         made = {"package_version": version("ecf-explorer"), "created": datetime.now(UTC)}
         return cls(format_version=FORMAT_VERSION, **made, **fields)
 
+    @property
+    def next_settings(self) -> Settings:
+        """What a retraining or an update starts from. The run may come from a machine with a GPU."""
+        from_first_release = not self.used_settings
+        settings = self.settings.with_present_defaults() if from_first_release else self.settings
+        return settings.changed(device="auto")
+
     def metrics_table(self) -> pd.DataFrame:
         return pd.DataFrame(self.metrics).rename_axis("metric").reset_index()
 

@@ -5,6 +5,7 @@ from scripts.benchmark import (
     app,
     baseline,
     gpu,
+    labels,
     look_alikes,
     newcomers,
     next_orders,
@@ -33,6 +34,7 @@ for part in (
     newcomers.new_items,
     next_orders.next_orders,
     serve.serve,
+    labels.labels,
     tags.tags,
     look_alikes.look_alikes,
 ):
