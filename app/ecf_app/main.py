@@ -15,14 +15,18 @@ from ecf_core import figures
 from ecf_core.errors import EcfError, one_line
 from ecf_core.store.artifacts import saved_runs
 
+HERE = Path(__file__).parent
+
 # A file of our own, because a named icon would be fetched from the internet.
-st.set_page_config(
-    "ECF Explorer", str(Path(__file__).with_name("icon.svg")), layout="wide", initial_sidebar_state=270
-)
-st.html(Path(__file__).with_name("style.css"))
-st.html(Path(figures.__file__).with_name("browse.css"))
+st.set_page_config("ECF Explorer", str(HERE / "icon.svg"), layout="wide", initial_sidebar_state=270)
+for sheet in (
+    HERE / "style.css",
+    HERE / "widgets/picker.css",
+    Path(figures.__file__).with_name("browse.css"),
+):
+    st.html(sheet)
 with st.container(key="script"):
-    script = Path(__file__).with_name("history.js").read_text("utf-8")
+    script = (HERE / "history.js").read_text("utf-8")
     st.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
 page = st.navigation(
     [

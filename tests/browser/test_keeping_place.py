@@ -12,7 +12,7 @@ def steps(tab):
     return tab.page.evaluate("history.length")
 
 
-def test_a_click_on_a_similar_item_opens_it_once(visit, artifacts):
+def test_a_click_or_enter_on_a_similar_item_opens_it_once(visit, artifacts):
     records = ecf.load(artifacts / "records")
     tab = visit("item?run=records&item=jazz-1")
     title, before = tab.main.locator("h1").inner_text(), steps(tab)
@@ -22,6 +22,12 @@ def test_a_click_on_a_similar_item_opens_it_once(visit, artifacts):
     assert (tab.in_address("item"), steps(tab)) == (third["item"], before + 1)
     tab.back()
     expect(tab.main.locator("h1")).to_have_text(title)
+    tab.page.locator(".st-key-table-similar-items").get_by_role("button", name="Fullscreen").focus()
+    for key in ("Tab", "ArrowDown", "ArrowDown", "Enter"):  # only the last may lead away
+        assert tab.in_address("item") == "jazz-1"
+        tab.page.keyboard.press(key)
+        tab.settle()
+    expect(tab.main.locator("h1")).to_have_text(third["title"])
 
 
 def test_the_top_bar_and_back_keep_each_pages_view(visit, artifacts):

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,6 +11,7 @@ from numpy.typing import NDArray
 
 from ecf_app import url
 from ecf_app.session import kept_with_the_run
+from ecf_app.widgets.components import component
 from ecf_app.widgets.text import counted, warn_of_unknown
 from ecf_core.arrays import best_first
 from ecf_core.errors import unknown
@@ -19,8 +19,7 @@ from ecf_core.model.search import TextIndex
 from ecf_core.run import Run
 
 OFFERED = 30
-_JS, _CSS = (Path(__file__).with_name(f"picker.{kind}").read_text("utf-8") for kind in ("js", "css"))
-_combobox = st.components.v2.component("ecf_picker", js=_JS, css=_CSS, isolate_styles=False)
+_combobox = component("picker", "typed", "edit")
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +90,7 @@ class Choices:
         options = [option for option in self._matching(typed[:200]) if not (many and option in chosen)]
         data = {"name": name, "label": label, "placeholder": placeholder, "many": many, "optional": optional}
         data |= {"options": self._labelled(options), "chosen": self._labelled(chosen), "typed": typed}
-        if change := _combobox(key=key, data=data, on_typed_change=_nothing, on_edit_change=_nothing).edit:
+        if change := _combobox(key, data).edit:
             kept = [value for value in url.newest().get(name, []) if many and value in self.ids]
             on_change(
                 [*kept, change["add"]] if "add" in change else [v for v in kept if v != change["remove"]]
@@ -119,10 +118,6 @@ class Choices:
 
 def _putting(name: str, clears: Sequence[str]) -> Callable[[list[str]], None]:
     return lambda values: url.put(**dict.fromkeys(clears), **{name: values})
-
-
-def _nothing() -> None:
-    """A component reports only the values that have a callback."""
 
 
 @kept_with_the_run

@@ -10,11 +10,13 @@ import streamlit as st
 from streamlit import runtime
 
 from ecf_app import url
+from ecf_app.widgets.components import component
 from ecf_app.widgets.links import go_to, link, selection_key
 from ecf_core.figures.style import ACCENT
 from ecf_core.spreadsheet import to_csv
 
 ROW_HEIGHT = 33
+_table_keys = component("table_keys", "keyboard", "enter")
 
 
 def download(
@@ -55,6 +57,7 @@ def download_file(make: Callable[[], bytes], name: str, label: str, file_name: s
     )
 
 
+@st.fragment
 def show_table(
     table: pd.DataFrame,
     name: str,
@@ -66,22 +69,29 @@ def show_table(
 
     If that is a function, it gets the row and the column that were clicked.
     """
-    event: Any = st.container(key=f"table-{name}").dataframe(
-        table,
-        height=ROW_HEIGHT * (min(max(len(table), 1), rows) + 1) + 2,
-        hide_index=True,
-        column_order=list(columns),
-        column_config=columns,
-        key=selection_key(name),
-        on_select="rerun" if opens else "ignore",
-        selection_mode="single-cell",
-        alt=name.replace("-", " "),
-    )
+    key = selection_key(name)
+    moved = f"{key} has moved"
+    with st.container(key=f"table-{name}", gap=None):
+        event: Any = st.dataframe(
+            table,
+            height=ROW_HEIGHT * (min(max(len(table), 1), rows) + 1) + 2,
+            hide_index=True,
+            column_order=list(columns),
+            column_config=columns,
+            key=key,
+            on_select=(lambda: st.session_state.update({moved: True})) if opens else "ignore",
+            selection_mode="single-cell",
+            alt=name.replace("-", " "),
+        )
+        keys = _table_keys(f"keys-{key}") if opens else None
     with st.container(horizontal=True, vertical_alignment="center"):
         download(table, name)
         if isinstance(opens, str):
-            st.caption(f"Click a row to open the {opens}.")
-    if opens and (cells := event["selection"]["cells"]) and 0 <= cells[0][0] < len(table):
+            st.caption(f"Click a row, or press Enter on it, to open the {opens}.")
+    if not (opens and keys and (cells := event["selection"]["cells"]) and 0 <= cells[0][0] < len(table)):
+        return
+    clicked = st.session_state.pop(moved, False) and not keys.keyboard
+    if clicked or keys.enter:
         row, column = table.iloc[cells[0][0]], cells[0][1]
         go_to(opens, **{opens: row[opens]}) if isinstance(opens, str) else opens(row, column)
 
