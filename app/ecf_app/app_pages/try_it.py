@@ -9,7 +9,7 @@ from ecf_app.widgets import text
 from ecf_app.widgets.pickers import item_choices, user_choices
 from ecf_app.widgets.playlists import show_playlists
 from ecf_app.widgets.recommendations import Question, show_recommendations
-from ecf_app.widgets.rules import FILTERS, MORE_RULES, filter_controls, rule_controls
+from ecf_app.widgets.rules import FILTERS, MORE_RULES, filter_controls, repeats_toggle, rule_controls
 from ecf_app.widgets.steering import taste_controls
 from ecf_app.widgets.tables import download
 from ecf_app.widgets.views import pick_view
@@ -47,7 +47,7 @@ def show_list(title: str, table: pd.DataFrame, notes: list[str]) -> None:
 
 
 def show_before_and_after(question: Question, is_steered: bool) -> None:
-    original = run.recommend(question.user, history=question.history)
+    original = question._replace(steering=Steering(repeats=question.steering.repeats)).recommend()
     steered = question.recommend() if is_steered else original
     ranks = dict(zip(original["item"], original["rank"], strict=True))
     with st.container(horizontal=True, wrap=False, key="side-by-side" if is_steered else "one-list"):
@@ -88,14 +88,15 @@ with st.expander("Steer: turn a taste up or down, or filter", expanded=True):
     rules = {"clusters": taste_controls(run, query), **filter_controls(run, query)}
     in_use = st.session_state.setdefault("rules opened", False) or any(map(url.get, MORE_RULES))
     st.session_state["rules opened"] = in_use  # or removing the last rule would fold the rules away
-    with st.expander("More rules: boosts, limits and repeats", expanded=in_use, type="compact"):
+    with st.expander("More rules: boosts, limits and ranges", expanded=in_use, type="compact"):
         rules |= rule_controls(run)
-question = Question(run, user, history or None, Steering(twins=True, **rules))
-with st.container(horizontal=True, horizontal_alignment="distribute"):
+with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
     view = pick_view(VIEWS)
+    repeats = repeats_toggle()
     untouched = not any(map(url.get, STEERING))
     st.button("Reset steering", on_click=url.put, kwargs=dict.fromkeys(STEERING), disabled=untouched)
 
+question = Question(run, user, history or None, Steering(twins=True, repeats=repeats, **rules))
 if view == "Why":
     show_recommendations(question)
 elif view == "Playlists":

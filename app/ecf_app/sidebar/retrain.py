@@ -28,8 +28,7 @@ def show_retrain() -> None:
         sources = [OWN_DATA] * bool(run) + list(DATASETS)
         about = "\n".join(f"- **{name}**: {named.description}" for name, named in DATASETS.items())
         dataset = st.selectbox("Data set", sources, help=f"For your own files, use the Data page.\n{about}")
-        # The run may come from a machine with a GPU.
-        usual = run.settings.changed(device="auto") if run else Settings()
+        usual = run.manifest.next_settings if run else Settings()
         usual = usual.changed(**_inputs(["recipe"], usual, typed))
         used = Settings.fields_of(usual.recipe)
         values = _inputs([name for name in used if name in MAIN_FIELDS], usual, typed)

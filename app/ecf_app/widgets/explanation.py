@@ -34,7 +34,7 @@ def show_explanation(explanation: Explanation) -> None:
 def show_lacking(explanation: Explanation) -> None:
     lacking = explanation.lacking
     if len(lacking):
-        st.write(f"The clusters that this user lacks hold **{lacking['share'].sum():.0%}** of its weight:")
+        st.write("Its clusters that this user lacks, with their shares of its weight:")
         show_cluster_links(lacking, "share", "lacking-clusters", rows=5, format="{:.0%}")
     elif explanation.score:
         st.write("The user is in every cluster of this item, so only the weights hold it back.")

@@ -13,7 +13,7 @@ from ecf_core.run import Run
 BOOSTS = [2.0, 0.5, 1.5, 3.0, 5.0]  # the first is the usual one
 CAPS = [2, 1, 3, 4, 5]
 FILTERS = ("drop", "require", "exclude")
-MORE_RULES = ("any", "deny", "boost", "boost_item", "factor", "cap", "most", "range", "from", "to", "repeats")
+MORE_RULES = ("any", "deny", "boost", "boost_item", "factor", "cap", "most", "range", "from", "to")
 
 
 def filter_controls(run: Run, query: Query) -> dict[str, Any]:
@@ -56,7 +56,7 @@ def rule_controls(run: Run) -> dict[str, Any]:
         ):
             bounds = _bound("From", "from"), _bound("To", "to")
             rules["ranges"] = {} if bounds == (None, None) else {column: bounds}
-    return rules | {"repeats": repeats_toggle()}
+    return rules
 
 
 def repeats_toggle() -> bool:
