@@ -6,12 +6,12 @@ from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from ecf_core.errors import EcfError, unknown
 
-MOST_CLUSTERS = 8192
-ITEMS_PER_CLUSTER = 18
+MOST_CLUSTERS = 8192  # in all, for the paper recipe, whose tables have a cell for every item and cluster
 Recipe = Literal["joint", "paper"]
 
 # A field's own default is the joint recipe's. These are A.3's, with a step size and a cap that it omits.
 PAPER_DEFAULTS = {
+    "trees": 9,
     "clusters": 64,
     "top_m": 20,
     "top_n": 20,
@@ -20,10 +20,13 @@ PAPER_DEFAULTS = {
     "learning_rate": 0.02,
 }
 AUTOMATIC = "auto"  # how None is typed
+_MAY_BE_AUTOMATIC = {"clusters", "dimensions", "epochs", "hidden_share", "noise", "reason_weight"}
 _OWN_FIELDS = {
-    "joint": {"hidden_share", "noise", "reason_weight", "cluster_size", "off_label_penalty"},
+    "joint": {"hidden_share", "noise", "reason_weight", "cluster_size", "tag_weight"},
     "paper": {"backbone", "cf_weight", "temperature", "tag_temperature", "batch_size", "patience"},
 }
+# What the first release's joint recipe trained with unless told otherwise.
+_RELEASED_DEFAULTS = {"trees": 9, "top_m": 3, "top_n": 32, "learning_rate": 0.024, "cluster_size": 10}
 
 
 class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
@@ -35,19 +38,19 @@ class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     device: Literal["auto", "cpu", "cuda"] = Field(
         "auto", title="Device", description="Where to train; auto takes a CUDA GPU when there is one."
     )
-    trees: int = Field(9, ge=1, le=64, title="Trees", description="Each tree is one way to group the items.")
+    trees: int = Field(6, ge=1, le=64, title="Trees", description="Each tree is one way to group the items.")
     clusters: int | None = Field(
         None,
         ge=1,
-        le=1024,
+        le=MOST_CLUSTERS,
         title="Clusters per tree",
-        description="More give narrower tastes; auto is 8 to 128, by the items.",
+        description="Of the largest tree; joint's others shrink to about 32. Auto is one for every 3 items.",
     )
     top_m: int = Field(
-        3, ge=1, le=1024, title="Clusters per item (m)", description="The most an item joins in each tree."
+        4, ge=1, le=1024, title="Clusters per item (m)", description="The most an item joins in each tree."
     )
     top_n: int = Field(
-        32, ge=1, le=1024, title="Clusters per user (n)", description="The most a user joins in each tree."
+        48, ge=1, le=1024, title="Clusters per user (n)", description="The most a user joins in each tree."
     )
     seed: int = Field(
         0, ge=0, lt=2**32, title="Seed", description="The same seed and data give the same run on one CPU."
@@ -57,52 +60,42 @@ class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
         ge=2,
         le=512,
         title="Dimensions",
-        description="The length of an item's vector; auto is 40 to 128.",
+        description="The length of an item's vector; auto follows the data.",
     )
     epochs: int | None = Field(
         None,
         ge=1,
         le=1000,
         title="Epochs",
-        description="Passes over the data; auto is 16, or fewer on large data.",
+        description="Passes over the data; auto is 12, or fewer on large data.",
     )
     learning_rate: float = Field(
-        0.024, gt=0, le=1, title="Learning rate", description="Adam's step size; joint lowers it to zero."
+        0.04, gt=0, le=1, title="Learning rate", description="Adam's step size; joint lowers it to zero."
     )
-    hidden_share: float | None = Field(
-        None,
+    hidden_share: float = Field(
+        0.55,
         gt=0,
         lt=1,
         title="Hidden share",
-        description="How much of a history a step predicts; auto is more on little data.",
+        description="How much of a first basket, or of a history without times, is predicted from the rest.",
     )
-    noise: float | None = Field(
-        None,
-        ge=0,
-        le=10,
-        title="Noise",
-        description="Jitter on votes, against overfitting; auto is 1.4 to 3.",
-    )
-    reason_weight: float | None = Field(
-        None,
-        ge=0,
-        le=10,
-        title="Reason weight",
-        description="How hard a score is pushed into few paths; auto follows the data.",
+    noise: float = Field(2.0, ge=0, le=10, title="Noise", description="Jitter on votes, against overfitting.")
+    reason_weight: float = Field(
+        0.05, ge=0, le=10, title="Reason weight", description="How hard a score is pushed into few paths."
     )
     cluster_size: int = Field(
-        10,
+        8,
         ge=1,
         le=1000,
         title="Cluster size",
-        description="Most reasons should cite a cluster of this many items.",
+        description="Most reasons should cite a cluster of about this many items, or more.",
     )
-    off_label_penalty: float = Field(
-        0.5,
+    tag_weight: float = Field(
+        0.6,
         ge=0,
-        le=2,
-        title="Off-label penalty",
-        description="Keeps items out of clusters whose tags they lack.",
+        le=10,
+        title="Tag weight",
+        description="How far items with the same tags start out together; it matters most for rare items.",
     )
     backbone: Literal["mf", "lightgcn"] = Field(
         "mf", title="Backbone", description="Where item vectors come from; lightgcn gives ECF_LGN."
@@ -144,37 +137,46 @@ class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
             super().__init__(**values)
         except ValidationError as error:
             raise _readable(error) from None
-        if self.trees * (self.clusters or 1) > MOST_CLUSTERS:
-            raise EcfError(f"trees × clusters may be at most {MOST_CLUSTERS:,}. Lower one of them.")
+        if self.recipe == "paper" and self.trees * (self.clusters or 1) > MOST_CLUSTERS:
+            raise EcfError(f"`trees` × `clusters` may be at most {MOST_CLUSTERS:,}. Lower one of them.")
+        for name in _unused_by(self.recipe):
+            if getattr(self, name) != Settings.model_fields[name].default:
+                raise EcfError(f"The {self.recipe} recipe does not use `{name}`. Leave it out.")
 
     @model_validator(mode="before")
     @classmethod
     def _follow_the_recipe(cls, values: Any) -> Any:
         if not isinstance(values, dict):
             return values
-        automatic = {name for name, about in cls.model_fields.items() if about.default is None}
+        # The first release stored every setting, used or not, and one that has gone.
+        released = values.keys() >= {"off_label_penalty", "patience"}
+        dropped = {"off_label_penalty", *_unused_by(values.get("recipe"))} if released else set()
         given = {
             name: value
             for name, value in values.items()
-            if name not in automatic or value not in (None, AUTOMATIC)
+            if name not in dropped and (name not in _MAY_BE_AUTOMATIC or value not in (None, AUTOMATIC))
         }
         return PAPER_DEFAULTS | given if given.get("recipe") == "paper" else given
 
     @classmethod
     def fields_of(cls, recipe: str) -> list[str]:
         """The settings that this recipe uses, in order, starting with `recipe` itself."""
-        unused = {name for other, names in _OWN_FIELDS.items() if other != recipe for name in names}
-        return [name for name in cls.model_fields if name not in unused]
+        return [name for name in cls.model_fields if name not in _unused_by(recipe)]
 
     def changed(self, **values: Any) -> "Settings":
         """A validated copy with other values. Another recipe brings its own defaults, where it has any."""
         same_recipe = values.get("recipe", self.recipe) == self.recipe
-        return Settings(**self.model_dump(exclude=None if same_recipe else set(PAPER_DEFAULTS)) | values)
+        reset = set() if same_recipe else {*PAPER_DEFAULTS, *_OWN_FIELDS[self.recipe]}
+        return Settings(**self.model_dump(exclude=reset) | values)
 
-    def clusters_for(self, liked_items: int) -> int:
-        """How many clusters a tree gets."""
-        wanted = self.clusters or min(max(liked_items // ITEMS_PER_CLUSTER, 8), 128)
-        return min(wanted, liked_items)
+    def with_present_defaults(self) -> "Settings":
+        """For a format 2 run's settings: what was left at that release's default takes today's."""
+        released = {"split": "random"} | (_RELEASED_DEFAULTS if self.recipe == "joint" else {})
+        return Settings(**{name: value for name, value in self if released.get(name) != value})
+
+
+def _unused_by(recipe: object) -> list[str]:
+    return sorted(name for other, names in _OWN_FIELDS.items() if other != recipe for name in names)
 
 
 def as_typed(value: Any) -> Any:
@@ -188,5 +190,5 @@ def _readable(error: ValidationError) -> EcfError:
         return unknown("setting", name, Settings.model_fields)
     rule = first["msg"].removeprefix("Input ")
     return EcfError(
-        f"{name} {rule}, not {first['input']!r}. Try {as_typed(Settings.model_fields[name].default)}."
+        f"`{name}` {rule}, not {first['input']!r}. Try {as_typed(Settings.model_fields[name].default)}."
     )

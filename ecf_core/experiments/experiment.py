@@ -26,7 +26,8 @@ from ecf_core.model.forest import Forest
 from ecf_core.progress import OnProgress, Progress
 from ecf_core.settings import Settings
 from ecf_core.training.devices import choose_device
-from ecf_core.training.fit import VALIDATION_SHARE, fit_forest, used_settings
+from ecf_core.training.fit import fit_forest, used_settings
+from ecf_core.training.paper.fit import VALIDATION_SHARE
 
 DECIMALS = 5
 

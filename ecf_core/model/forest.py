@@ -63,12 +63,6 @@ class Forest:
         return int(self.tree_of.max()) + 1
 
     @cached_property
-    def votes(self) -> NDArray[np.float32]:
-        """Going: use `votes_of`."""
-        items = np.arange(len(self.trend))
-        return self.votes_of(items, np.ones(len(items)), np.arange(self.n_clusters)).astype(np.float32)
-
-    @cached_property
     def item_weights(self) -> csr_array:
         """Items × clusters: memberships times trend. These make the scores."""
         weights = self.memberships.copy()
@@ -83,12 +77,6 @@ class Forest:
     @cached_property
     def sizes(self) -> NDArray[np.intp]:
         return np.bincount(self.memberships.indices, minlength=self.n_clusters)
-
-    @cached_property
-    def cluster_similarity(self) -> NDArray[np.float32]:
-        """Clusters × clusters, from 0 to 1: the cosine of their members' weights."""
-        directions = unit_rows(self.members)
-        return (directions @ directions.T).toarray()
 
     @cached_property
     def item_directions(self) -> csr_array:
@@ -127,26 +115,11 @@ class Forest:
         """Eq. 1, users × items. In double precision, so that an explanation's paths add up to it."""
         return (self._precise_item_weights @ np.ascontiguousarray(user_weights.T, np.float64)).T
 
-    def paths(self, user_weights: NDArray[np.float64], items: NDArray[np.integer]) -> NDArray[np.float64]:
-        """Eq. 3 for one user, items × clusters: each row adds up to that item's score."""
-        return self.item_weights[items].toarray() * user_weights
-
     def votes_of(
         self, items: NDArray[np.integer], ranks: NDArray[np.number], clusters: NDArray[np.integer]
     ) -> NDArray[np.float64]:
         """Likes × clusters: how hard each like, at its recency rank, pulls the user to each cluster."""
         return self.voting.of(items, ranks, clusters)
-
-    def vote_shares(
-        self,
-        history: NDArray[np.integer],
-        clusters: NDArray[np.integer],
-        ranks: NDArray[np.number] | None = None,
-    ) -> NDArray[np.float64]:
-        """History × clusters: each item's share of the votes behind a user weight, so columns add up to 1."""
-        votes = self.votes_of(history, np.ones(len(history)) if ranks is None else ranks, clusters)
-        votes[:, votes.sum(0) == 0] = 1
-        return votes / votes.sum(0)
 
     def _apply_rule(
         self, total: Array, histories: csr_array, xp: ModuleType, nth_largest: NthLargest

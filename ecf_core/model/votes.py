@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from ecf_core.arrays import dense_block
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Votes:
@@ -28,10 +30,12 @@ class Votes:
         self, items: NDArray[np.integer], ranks: NDArray[np.number], clusters: NDArray[np.integer]
     ) -> NDArray[np.float64]:
         """Likes × clusters."""
-        vectors = self.vectors[items].astype(np.float64)
-        low_rank = vectors[:, clusters] if self.centres is None else vectors @ self.centres[clusters].T
+        if self.centres is None:
+            low_rank = self.vectors[np.ix_(items, clusters)]
+        else:
+            low_rank = self.vectors[items] @ self.centres[clusters].T
         first, second = (np.asarray(ranks, np.float64)[:, None] ** -power for power in self.decay)
-        return first * low_rank + second * self.direct[items][:, clusters].toarray()
+        return first * low_rank + second * dense_block(self.direct, items, clusters)
 
     def totals(self, histories: csr_array) -> NDArray[np.float32]:
         """Users × clusters: the sum of each history's votes."""

@@ -1,7 +1,7 @@
 """A Forest that measures and exports on the device that trained it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import reduce
 
 import numpy as np
@@ -23,6 +23,10 @@ class DeviceForest(Forest):
     """Work over all users runs on the device, and leaves nothing there. Single questions stay in NumPy."""
 
     device: torch.device
+
+    @classmethod
+    def of(cls, forest: Forest, device: torch.device) -> "DeviceForest":
+        return cls(**{field.name: getattr(forest, field.name) for field in fields(Forest)}, device=device)
 
     def user_weight_batches(self, histories: csr_array) -> Iterator[csr_array]:
         with memory_advice():

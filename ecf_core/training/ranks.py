@@ -10,9 +10,11 @@ from typing import Any, TypeVar
 import numpy as np
 import torch
 from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import csr_array
 from torch import Tensor, distributed, nn
-from torch.nn.parallel import DistributedDataParallel
 
+from ecf_core.data.dataset import Dataset
+from ecf_core.data.events import recency_ranks
 from ecf_core.errors import EcfError
 
 Value = TypeVar("Value")
@@ -24,6 +26,11 @@ _joined = ContextVar("joined", default=False)
 @contextmanager
 def joined(device: torch.device) -> Iterator[None]:
     if device.type == "cuda":
+        if (wanted := int(os.environ["LOCAL_WORLD_SIZE"])) > (found := torch.cuda.device_count()):
+            raise EcfError(
+                f"Each of the {wanted} processes needs a GPU of its own, but there are {found}. "
+                f"Start {found}, or train on `device=cpu`."
+            )
         torch.cuda.set_device(int(os.environ["LOCAL_RANK"]))
     distributed.init_process_group(
         "cpu:gloo,cuda:nccl" if device.type == "cuda" else "gloo", timeout=PATIENCE
@@ -44,9 +51,17 @@ def count() -> int:
     return distributed.get_world_size() if _joined.get() else 1
 
 
-def own_users(n_users: int) -> slice:
-    """A run of neighbours, whose likes lie together on the disk."""
-    return slice(n_users * rank() // count(), n_users * (rank() + 1) // count())
+def own_histories(data: Dataset) -> tuple[csr_array, NDArray[np.float64] | None]:
+    """This rank's users, and their likes' times. They are neighbours, so lie together on the disk."""
+    if count() == 1:
+        return data.histories, data.like_times
+    first, end = (len(data.users) * number // count() for number in (rank(), rank() + 1))
+    likes, entries = data.likes[first:end], slice(*data.likes.indptr[[first, end]])
+    if total(int(likes.nnz == 0)):
+        raise EcfError("There are too few users for every process to have some likes. Use fewer processes.")
+    if data.like_times is None:
+        return likes, None
+    return recency_ranks(likes, data.like_times[entries]), data.like_times[entries]
 
 
 def from_first(work: Callable[[], Value]) -> Value:
@@ -70,19 +85,21 @@ def summed(part: Tensor) -> Tensor:
     return part
 
 
-def total(part: ArrayLike) -> NDArray[np.int64]:
-    """The sum of every rank's counts."""
-    return summed(torch.tensor(np.asarray(part, np.int64))).numpy()
+def total(part: ArrayLike) -> NDArray[Any]:
+    """The sum of every rank's numbers."""
+    return summed(torch.tensor(np.asarray(part))).numpy()
 
 
-def least(value: int) -> int:
-    return int(total((np.arange(count()) == rank()) * value).min())
+def copy_from_first(network: nn.Module) -> None:
+    """On a GPU, rounding may have let the ranks start differently."""
+    if _joined.get():
+        for values in network.state_dict().values():
+            distributed.broadcast(values, 0)
 
 
-def in_step(network: nn.Module) -> nn.Module:
-    """Every rank starts from the first one's state, and then steps by the mean of all gradients."""
-    if not _joined.get():
-        return network
-    for buffer in network.buffers():
-        distributed.broadcast(buffer, 0)
-    return DistributedDataParallel(network, broadcast_buffers=False)
+def share_gradients(network: nn.Module) -> None:
+    """Every rank steps by the mean of all gradients."""
+    if _joined.get():
+        for values in network.parameters():
+            assert values.grad is not None
+            summed(values.grad).div_(count())

@@ -41,11 +41,6 @@ class Pattern:
         starts = torch.searchsorted(columns, torch.arange(self.width + 1, device=columns.device))
         return Pattern(starts, self.rows[order], self.height), order
 
-    def where(self, chosen: Tensor, count: int) -> "Pattern":
-        """Only the chosen entries, of which there are `count`."""
-        entries = torch.nonzero_static(chosen, size=count).flatten()
-        return Pattern(torch.searchsorted(entries, self.starts), self.columns[entries], self.width)
-
     def row_sums(self, values: Tensor) -> Tensor:
         return values.new_zeros(self.height).index_add(0, self.rows, values)
 

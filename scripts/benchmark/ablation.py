@@ -4,12 +4,12 @@ from contextlib import nullcontext
 from unittest.mock import patch
 
 import pandas as pd
+from ecf_core.experiments.bench import Bench
 
 import ecf_core as ecf
 from ecf_core.cli.options import with_source
 from ecf_core.evaluation.accuracy import accuracy_by_user, forest_scorer
 from ecf_core.evaluation.explanations import Panel
-from ecf_core.experiments.bench import Bench
 from ecf_core.experiments.plan import plan_comparison
 from ecf_core.jobs.tasks import Source
 from ecf_core.model.forest import Forest

@@ -9,8 +9,8 @@ from scipy.sparse import csr_array
 
 from ecf_core.settings import Settings
 from ecf_core.training.backbones import Embeddings, normalised_graph
-from ecf_core.training.labels import Labeller
 from ecf_core.training.losses import bpr, dependence, tag_spread
+from ecf_core.training.paper.labels import Labeller
 from ecf_core.training.paper.tree import Batch, Shared, Tree, affiliations, top_mask
 from ecf_core.training.sparse import FixedMatrix
 from ecf_core.training.triples import Triples

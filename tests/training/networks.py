@@ -1,10 +1,10 @@
 import pytest
 import torch
+from ecf_core.training.labels import Labeller
 
 from ecf_core.training.joint.network import JointNetwork
 from ecf_core.training.joint.spectral import spectral_vectors
 from ecf_core.training.joint.start import start_forest
-from ecf_core.training.labels import Labeller
 from ecf_core.training.sparse import Pattern
 from tests.made_up import QUICK
 

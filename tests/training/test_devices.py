@@ -4,10 +4,10 @@ import subprocess
 import sys
 
 import torch
+from ecf_core.training.joint.batches import Batch, hide
 
 import ecf_core as ecf
 from ecf_core.training.joint.adam import Adam
-from ecf_core.training.joint.batches import Batch, hide
 from ecf_core.training.joint.network import PACES
 from ecf_core.training.sparse import Pattern
 from tests.made_up import QUICK

@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
+from ecf_core.training.joint.defaults import choose
+from ecf_core.training.labels import Labeller
 from scipy.sparse import csr_array
 
 import ecf_core as ecf
@@ -12,8 +14,6 @@ from ecf_core.baselines.interface import Problem
 from ecf_core.data.split import hold_out
 from ecf_core.evaluation.accuracy import forest_scorer
 from ecf_core.training.fit import fit_forest
-from ecf_core.training.joint.defaults import choose
-from ecf_core.training.labels import Labeller
 from tests.made_up import QUICK, planted_tables
 
 

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 import torch
+from ecf_core.training.joint.batches import hide
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
-from ecf_core.training.joint.batches import hide
 from ecf_core.training.joint.losses import FLOOR, LENGTH_DISCOUNT, Picks, effective_sizes, smallness
 from ecf_core.training.sparse import Pattern
 from tests.made_up import QUICK

@@ -18,17 +18,23 @@ _FIXED: dict[str, Any] = {
 
 
 class Adam:
-    def __init__(self, network: nn.Module, paces: dict[str, float]) -> None:
-        """A pace is a parameter's step size, as a multiple of the rate given to `step`."""
+    def __init__(self, network: nn.Module, step_sizes: dict[str, float]) -> None:
+        """Each parameter's step size is a multiple of the rate given to `step`."""
         self.states: list[tuple[Tensor, float, Tensor, Tensor, Tensor]] = [
-            (values, paces[name], torch.zeros_like(values), torch.zeros_like(values), values.new_zeros(()))
+            (
+                values,
+                step_sizes[name],
+                torch.zeros_like(values),
+                torch.zeros_like(values),
+                values.new_zeros(()),
+            )
             for name, values in network.named_parameters()
         ]
 
     @torch.no_grad()
     def step(self, rate: float) -> None:
         """Uses the gradients up."""
-        for values, pace, mean, square, steps in self.states:
+        for values, size, mean, square, steps in self.states:
             assert values.grad is not None
-            adam([values], [values.grad], [mean], [square], [], [steps], lr=rate * pace, **_FIXED)
+            adam([values], [values.grad], [mean], [square], [], [steps], lr=rate * size, **_FIXED)
             values.grad = None

@@ -1,85 +1,124 @@
-"""The `joint` recipe: hide part of each history, and train all trees together to score it highly."""
+"""The `joint` recipe: cut each history, and train all trees together to score what came next highly."""
 
+import math
+from dataclasses import replace
+
+import numpy as np
 import torch
-from scipy.sparse import csr_array
-from torch import Tensor
+from numpy.typing import NDArray
+from scipy.sparse import csr_array, vstack
 
+from ecf_core.arrays import unit_rows
+from ecf_core.data.dataset import Dataset
+from ecf_core.model.forest import Forest
+from ecf_core.model.model import Model
+from ecf_core.model.votes import Votes
 from ecf_core.progress import OnProgress, Progress
 from ecf_core.settings import Settings
 from ecf_core.training import ranks
-from ecf_core.training.fitted import Fitted
+from ecf_core.training.continuation import inheritance, under_earlier_numbers
 from ecf_core.training.joint.adam import Adam
-from ecf_core.training.joint.batches import hide, user_batches
-from ecf_core.training.joint.defaults import Chosen, choose
-from ecf_core.training.joint.network import PACES, JointNetwork
-from ecf_core.training.joint.spectral import spectral_vectors
-from ecf_core.training.joint.start import start_forest
-from ecf_core.training.labels import Labeller
-from ecf_core.training.sparse import Pattern
+from ecf_core.training.joint.examples import Sequences, batches, draw_cuts
+from ecf_core.training.joint.network import STEP_SIZES, JointNetwork
+from ecf_core.training.joint.new_items import by_candidate, place_by_tags
+from ecf_core.training.joint.shrinkage import set_probes_aside, shrunk
+from ecf_core.training.joint.sizes import epoch_shape, tree_sizes
+from ecf_core.training.joint.spectral import contexts, spectral_vectors, with_tags
+from ecf_core.training.joint.start import continued_start, fresh_start
+from ecf_core.training.joint.trend import fit_trend
+from ecf_core.training.true_tags import true_labels
 
-# Both are shares of the item's largest weight.
-PRUNED_BELOW, OFF_LABEL_PRUNED_BELOW = 0.01, 0.3
+PRUNED_BELOW = 0.01  # of the item's largest membership
 
 
 def fit_joint(
-    likes: csr_array,
-    item_tags: csr_array,
-    clusters: int,
-    settings: Settings,
-    device: torch.device,
-    on_progress: OnProgress,
-) -> Fitted:
-    random = torch.Generator(device).manual_seed(settings.seed)
-    labeller = Labeller(item_tags, device)
-    fans = torch.tensor(ranks.total(likes.sum(axis=0)), dtype=torch.float32, device=device)
-    batches = user_batches(likes, settings, settings.trees * clusters, device)
-    n_users, n_likes = ranks.total([likes.shape[0], likes.nnz])
-    chosen = choose(settings, n_users, n_likes, len(fans))
-    vectors = spectral_vectors(batches, fans, chosen.dimensions, random)
-    start = start_forest(vectors, fans, clusters, settings, labeller, random)
-    trust = fans**2 / (fans**2 + chosen.trusted_likes**2)
-    network = JointNetwork(start, trust, chosen.reason_weight, settings.cluster_size)
-    random.manual_seed(random.initial_seed() + 2**32 * (1 + ranks.rank()))
-    _descend(network, batches, settings.learning_rate, chosen, random, on_progress)
-    with torch.no_grad():
-        items = network.item_side()
-        votes = network.votes(items)
-        weights, labels = _pruned_and_labelled(items.weights, network.seats, votes.shape[1], labeller)
-    return Fitted(weights.cpu().numpy(), votes.cpu().numpy(), labels, "mean_relu")
+    data: Dataset, settings: Settings, device: torch.device, on_progress: OnProgress, earlier: Model | None
+) -> Forest:
+    """`settings` have no automatic values left. Until the end, only items that someone likes are counted."""
+    assert settings.clusters and settings.dimensions
+    liked, item_tags = np.flatnonzero(data.popularity), data.label_tags.items
+    # The first generator is the same on every rank, and the second differs.
+    shared = torch.Generator(device).manual_seed(settings.seed)
+    random = np.random.default_rng([settings.seed, ranks.rank()])
+
+    histories, times = ranks.own_histories(data)
+    trend, ages = fit_trend(data, histories.indices, times)
+    learned, probes = set_probes_aside(histories, data.popularity, random)
+    sequences = Sequences.of(histories, learned, liked, ages)
+    del histories, times, ages, learned
+
+    popularity = torch.tensor(data.popularity[liked], dtype=torch.float32, device=device)
+    vectors = spectral_vectors(contexts(sequences, data.popularity[liked]), settings.dimensions, shared)
+    vectors = with_tags(vectors, item_tags[liked], popularity, settings.tag_weight)
+    if earlier is None:
+        sizes = tree_sizes(settings.trees, settings.clusters, len(liked))
+        start = fresh_start(vectors, popularity, sizes, settings.top_m, shared)
+    else:
+        inherited = inheritance(earlier, data, settings.seed)
+        start = continued_start(vectors, inherited, settings.top_m)
+    network = JointNetwork(start, popularity, settings.reason_weight, settings.cluster_size)
+    _descend(network, sequences, epoch_shape(data), settings, random, on_progress)
+
+    forest = shrunk(_as_forest(network, data, trend, settings.top_n), probes, data.popularity)
+    if earlier is not None:
+        forest = under_earlier_numbers(forest, data, earlier, inherited.numbers)
+    return replace(forest, labels=true_labels(forest.memberships, item_tags, data.label_tags.names))
 
 
 def _descend(
     network: JointNetwork,
-    batches: list[Pattern],
-    learning_rate: float,
-    chosen: Chosen,
-    random: torch.Generator,
+    sequences: Sequences,
+    epoch: tuple[int, int],
+    settings: Settings,
+    random: np.random.Generator,
     on_progress: OnProgress,
 ) -> None:
-    device, steps = random.device, chosen.epochs * len(batches)
-    losses_of, optimiser = ranks.in_step(network), Adam(network, PACES)
-    for epoch in range(chosen.epochs):
-        epoch_loss = torch.zeros((), device=device)
-        for number, histories in enumerate(batches, 1):
-            step = epoch * len(batches) + number
-            jitter = torch.randn(histories.height, chosen.dimensions, generator=random, device=device)
-            jitter *= chosen.noise / chosen.dimensions**0.5
-            loss, surprise = losses_of(hide(histories, chosen.hidden_share, random), jitter)
-            loss.backward()
-            optimiser.step(learning_rate * (1 - (step - 1) / steps))
-            epoch_loss += surprise / (len(batches) * ranks.count())
-            # Reading the loss waits for the GPU, so it happens once an epoch.
-            reported = ranks.summed(epoch_loss).item() if number == len(batches) else None
-            on_progress(Progress("Training", step, steps, reported))
+    assert settings.epochs
+    (steps_per_epoch, batch_size), (n_items, dimensions) = epoch, network.vectors.shape
+    device, steps = network.vectors.device, settings.epochs * steps_per_epoch
+    cuts = np.split(draw_cuts(sequences, steps * math.ceil(batch_size / ranks.count()), random), steps)
+    noise_source = torch.Generator(device).manual_seed(int(random.integers(2**32)))
+    ranks.copy_from_first(network)
+    optimiser, epoch_loss = Adam(network, STEP_SIZES), torch.zeros((), device=device)
+    for step, batch in enumerate(batches(sequences, cuts, n_items, settings.hidden_share, random, device), 1):
+        noise = torch.randn(batch.shown.height, dimensions, generator=noise_source, device=device)
+        loss, ranking = network(batch, noise * (settings.noise / dimensions**0.5))
+        loss.backward()
+        ranks.share_gradients(network)
+        optimiser.step(settings.learning_rate * (1 - (step - 1) / steps))
+        epoch_loss += ranking / (steps_per_epoch * ranks.count())
+        reported = None
+        if step % steps_per_epoch == 0:  # reading the loss waits for the GPU
+            reported, epoch_loss = ranks.summed(epoch_loss).item(), torch.zeros_like(epoch_loss)
+        on_progress(Progress("Training", step, steps, reported))
 
 
-def _pruned_and_labelled(
-    seat_weights: Tensor, seats: Tensor, width: int, labeller: Labeller
-) -> tuple[Tensor, list[list[int]]]:
-    """Items × clusters, without the slight weights, or the minor ones that belie their cluster's label."""
-    relative = seat_weights / seat_weights.amax(1, keepdim=True)
-    kept = seat_weights * (relative >= PRUNED_BELOW)
-    weights = seat_weights.new_zeros(len(seats), width).scatter_(1, seats, kept)
-    labels = labeller.distinct_labels(weights)
-    belies = labeller.misfits(labels).gather(1, seats) & (relative < OFF_LABEL_PRUNED_BELOW)
-    return weights.scatter_(1, seats, kept * ~belies), labels
+@torch.no_grad()
+def _as_forest(network: JointNetwork, data: Dataset, trend: NDArray[np.float32], top_n: int) -> Forest:
+    """Over the whole catalogue, with no labels yet."""
+    memberships, direct, _, liked_vectors, centres = (part.cpu().numpy() for part in network.factors())
+    candidates, width = network.candidates.cpu().numpy(), len(centres)
+    kept = ~(memberships < PRUNED_BELOW * memberships.max(1, keepdims=True))
+    members, votes = (by_candidate(values * kept, candidates, width) for values in (memberships, direct))
+
+    liked, new = np.flatnonzero(data.popularity), np.flatnonzero(data.popularity == 0)
+    item_tags, order = data.label_tags.items, np.argsort(np.append(liked, new))
+    new_members = place_by_tags(members, item_tags[liked], item_tags[new])
+    # A new item has no vector. It votes for its own clusters, as strongly as the usual item does.
+    new_votes = unit_rows(new_members) * np.median(np.linalg.norm(direct, axis=1))
+    vectors = np.zeros((len(order), liked_vectors.shape[1]), np.float32)
+    vectors[liked] = liked_vectors
+    decay = network.decay.clamp(min=0).tolist() if data.like_times is not None else (0.0, 0.0)
+
+    def whole(of_liked: csr_array, of_new: csr_array) -> csr_array:
+        return vstack([of_liked, of_new], "csr", np.float32)[order]
+
+    return Forest(
+        memberships=whole(members, new_members),
+        trend=trend,
+        voting=Votes(vectors, centres, whole(votes, new_votes), (decay[0], decay[1])),
+        labels=[[] for _ in range(width)],
+        tree_of=network.tree_of.cpu().numpy(),
+        top_n=top_n,
+        user_rule="mean_relu",
+    )

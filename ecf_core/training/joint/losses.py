@@ -1,46 +1,45 @@
-"""The terms of the `joint` recipe's loss."""
+"""The loss of the `joint` recipe. With u a user's weights and m the memberships,
 
-import torch
+    score(j) = Σ_c u[c] · m[j, c]        p(j) = score(j) / Σ of the scores of all items that are not shown
+
+    loss = − Σ_j w_j · log(p(j) + FLOOR / items)                         ranking
+           − reason_weight · Σ_j v_j · log(Σ_c s[j, c]² + 0.05)          few paths carry a score
+           + VARIETY · Σ_c load[c]²                                      no cluster is everyone's reason
+           + SIZE · Σ_c load[c] · max(log(cluster_size / size[c]), 0)    reasons cite real groups
+           + SELF · Σ_j Σ_c v_j · s[j, c] · max(m[j, c] / Σ_i m[i, c] − OWN_PART, 0)    not j alone
+
+j runs over a batch's targets, whose weights w add up to 1. Reasons are read at the top of a list, so v is
+w · p, scaled to add up to 1 and held constant. s[j, c] is cluster c's share of the score, load[c] is
+Σ_j v_j · s[j, c], and size[c] is the effective number of members, (Σ_i m[i, c])² / Σ_i m[i, c]².
+"""
+
 from torch import Tensor
 
-from ecf_core.training.sparse import Pattern
-
-FLOOR = 0.3  # of an even chance: a like that nothing predicts must not dominate the loss
-LENGTH_DISCOUNT = 0.35  # a like counts for less in a long history, by this power of its length
-SIZE_MARGIN = 1.2  # pruning later takes a little off every cluster
-GIVE_UP = 0.3  # in log size; a series of five is a true taste, and padding it would spoil it
+FLOOR = 0.1  # of an even chance: a like that nothing predicts must not dominate the loss
+VARIETY, SIZE, SELF = 1.0, 0.05, 0.5
+OWN_PART = 0.3
 TINY = 1e-12
 
 
-class Picks:
-    """A batch's hidden likes, each seen as a draw from the user's unshown items, in proportion to score.
-
-    Scores are sums over clusters, so their total over all items is one dot product and no others are needed.
-    """
-
-    def __init__(self, paths: Tensor, hidden: Pattern, unshown_total: Tensor, trust: Tensor) -> None:
-        scores = paths.sum(1)
-        # The hidden items' own scores are a true floor, which rounding can undercut in `unshown_total`.
-        totals = torch.maximum(unshown_total, hidden.row_sums(scores)) + TINY
-        chances = scores / totals.index_select(0, hidden.rows)
-        counts = hidden.starts.diff().index_select(0, hidden.rows) ** -LENGTH_DISCOUNT
-        counts = counts * trust.index_select(0, hidden.columns)
-        self.surprise = -(counts * (chances + FLOOR / hidden.width).log()).sum() / counts.sum()
-
-        # Reasons are read at the top of a list, so likely picks count for more.
-        prominence = counts * chances.detach()
-        prominence = prominence / (prominence.sum() + TINY)
-        shares = paths * (scores + 1e-6).reciprocal()[:, None]
-        self.carried = shares * prominence[:, None]  # by each path; adds up to 1
-        self.diffuseness = -prominence @ ((shares * shares).sum(1) + 0.05).log()
+def ranking_loss(chances: Tensor, weights: Tensor, n_items: int) -> Tensor:
+    return -weights @ (chances + FLOOR / n_items).log()
 
 
-def effective_sizes(sums: Tensor, squares: Tensor) -> Tensor:
-    """How many equal members each cluster's weights amount to."""
-    return sums.square() / (squares + TINY)
+def diffuseness(path_shares: Tensor, prominence: Tensor) -> Tensor:
+    """`path_shares` is s, targets × candidates, and `prominence` is v."""
+    return -prominence @ ((path_shares * path_shares).sum(1) + 0.05).log()
 
 
-def smallness(sizes: Tensor, wanted: float) -> Tensor:
-    """Zero for a large cluster. It levels off below the wanted size, and rises again towards a lone item."""
-    shortfall = (SIZE_MARGIN * wanted / (sizes + 1e-3)).log()
-    return GIVE_UP * ((shortfall.relu() / GIVE_UP).tanh() + (shortfall - 1.4).relu())
+def cluster_loss(carried: Tensor, memberships: Tensor, candidates: Tensor, width: int, size: float) -> Tensor:
+    """The last three terms. `carried` is v · s summed for each item; like the rest, items × candidates."""
+    loads, masses, squares = (
+        by_cluster(candidates, values, width) for values in (carried, memberships, memberships.square())
+    )
+    shortfall = ((size * squares + TINY) / (masses.square() + TINY)).log().relu()
+    own_parts = memberships / (masses.gather(0, candidates.flatten()).view_as(candidates) + TINY)
+    circularity = (carried * (own_parts - OWN_PART).relu()).sum()
+    return VARIETY * loads @ loads + SIZE * loads @ shortfall + SELF * circularity
+
+
+def by_cluster(candidates: Tensor, values: Tensor, width: int) -> Tensor:
+    return values.new_zeros(width).scatter_add(0, candidates.flatten(), values.flatten())

@@ -1,107 +1,129 @@
 """The parameters of the `joint` recipe, and the loss of one batch."""
 
-import math
 from typing import NamedTuple
 
+import torch
 from torch import Tensor, nn
-from torch.nn.functional import normalize
 
-from ecf_core.training.joint.batches import Batch
-from ecf_core.training.joint.losses import Picks, effective_sizes, smallness
-from ecf_core.training.joint.start import FAME_POWER, Start
+from ecf_core.training.joint.examples import Batch
+from ecf_core.training.joint.losses import TINY, by_cluster, cluster_loss, diffuseness, ranking_loss
+from ecf_core.training.joint.start import Start
 from ecf_core.training.sparse import Pattern
 
-MEMBER_VOTE = 6.0  # how much an item's own clusters add to its vote, beyond the cosine
-VOICE_POWER = -0.3  # liking a famous item says less
-SMALL_SHARE = 0.28  # of the picks' scores may come from clusters under the wanted size
-SIZE_PRICES = (0.02, 0.08, 1.0)  # least, first and most
-VARIETY = 0.3  # of the reason weight
+# Starting values, which training moves.
+MASS_POWER, STRENGTH_POWER = 0.8, -0.35  # of popularity: liking a best seller says less
+DIRECT_VOTE = 10.0  # what an item's own clusters add to its vote, beyond the cosine
+DECAY = (0.3, 0.7)
+HALF_CONFIDENCE = 3  # an item with this many likes counts half, as a voter and as a target
 # Each parameter's step size, as a multiple of the learning rate.
-PACES = {"vectors": 0.8, "centres": 1, "logits": 7.5, "offsets": 1, "powers": 1.5, "price": 5}
+STEP_SIZES = {
+    "vectors": 0.5,
+    "centres": 1,
+    "logits": 7,
+    "offsets": 1,
+    "powers": 1.5,
+    "decay": 1.5,
+    "gains": 2,
+}
 
 
-class ItemSide(NamedTuple):
-    weights: Tensor  # one for each seat
-    seat_votes: Tensor  # likewise
-    voices: Tensor  # how loudly each item votes
-    vectors: Tensor  # as long as the voice: times a unit centre, the item's vote on that cluster
+class Factors(NamedTuple):
+    """An item's vote for a cluster is vectors[item] @ centres[cluster], plus `direct` for its candidates."""
+
+    memberships: Tensor  # items × candidates
+    direct: Tensor  # items × candidates
+    strengths: Tensor  # of each item's vote
+    vectors: Tensor  # items × dimensions, each as long as its strength
+    centres: Tensor  # clusters × dimensions
 
 
 class JointNetwork(nn.Module):
     """All trees at once."""
 
-    seats: Tensor
-    fame: Tensor
-    trust: Tensor  # from 0 to 1: how far each item's likes are more than chance
+    candidates: Tensor
+    tree_of: Tensor
+    log_popularity: Tensor
+    confidence: Tensor
 
-    def __init__(self, start: Start, trust: Tensor, reason_weight: float, cluster_size: int) -> None:
+    def __init__(self, start: Start, popularity: Tensor, reason_weight: float, cluster_size: float) -> None:
         super().__init__()
         self.reason_weight, self.cluster_size, like = reason_weight, cluster_size, start.vectors
-        self.register_buffer("seats", start.seats)
-        self.register_buffer("trust", trust)
-        self.register_buffer("fame", start.fame)
+        self.register_buffer("candidates", start.candidates)
+        self.register_buffer("tree_of", start.tree_of)
+        self.register_buffer("log_popularity", popularity.log() - popularity.log().mean())
+        self.register_buffer("confidence", popularity**2 / (popularity**2 + HALF_CONFIDENCE**2))
         self.vectors = nn.Parameter(start.vectors)
         self.centres = nn.Parameter(start.centres)
         self.logits = nn.Parameter(start.logits)
-        self.offsets = nn.Parameter(like.new_zeros(2, len(like)))  # on the log of each item's mass and voice
-        self.powers = nn.Parameter(like.new_tensor([FAME_POWER, VOICE_POWER, math.log(MEMBER_VOTE)]))
-        self.price = nn.Parameter(like.new_tensor(math.log(SIZE_PRICES[1])))
+        self.offsets = nn.Parameter(like.new_zeros(2, len(like)))  # on each item's log mass and log strength
+        self.powers = nn.Parameter(like.new_tensor([MASS_POWER, STRENGTH_POWER]))
+        self.decay = nn.Parameter(like.new_tensor(DECAY))
+        # For each tree, the log of a factor on each of the two parts of a vote.
+        self.gains = nn.Parameter(like.new_zeros(2, int(start.tree_of[-1]) + 1))
 
-    def item_side(self) -> ItemSide:
-        """An item shares its mass among its seats, and votes with a voice of its own loudness."""
-        mass, voice = (self.powers[:2, None] * self.fame + self.offsets).exp()[..., None]
-        voice, shares = voice * self.trust[:, None], self.logits.softmax(1)
-        return ItemSide(
-            weights=shares * mass,
-            seat_votes=normalize(shares, dim=1) * (self.powers[2].exp() * voice),
-            voices=voice.flatten(),
-            vectors=normalize(self.vectors, dim=1) * voice,
+    def factors(self) -> Factors:
+        """An item shares its mass among its candidates, and votes with a strength of its own."""
+        mass, strength = (self.powers[:, None] * self.log_popularity + self.offsets).exp()[..., None]
+        strength, shares = strength * self.confidence[:, None], self.logits.softmax(1)
+        cosine_gains, direct_gains = self.gains.exp().index_select(1, self.tree_of)
+        direct_gains = DIRECT_VOTE * direct_gains.index_select(0, self.candidates[0])
+        return Factors(
+            memberships=shares * mass,
+            direct=_scaled_to(shares, strength) * direct_gains,
+            strengths=strength.flatten(),
+            vectors=_scaled_to(self.vectors, strength),
+            centres=_scaled_to(self.centres, cosine_gains[:, None]),
         )
 
-    def votes(self, items: ItemSide) -> Tensor:
-        """Items × clusters."""
-        return (items.vectors @ normalize(self.centres, dim=1).T).scatter_add_(
-            1, self.seats, items.seat_votes
-        )
-
-    def user_weights(self, items: ItemSide, shown: Pattern, places: Tensor, jitter: Tensor) -> Tensor:
-        """The summed votes above zero, without forming `votes`. `places` are those of `shown`."""
-        pooled = shown.times(jitter.new_ones(len(shown.columns)), items.vectors)
-        loudness = shown.row_sums(items.voices.index_select(0, shown.columns))
-        spread = loudness * shown.starts.diff().clamp(min=1).rsqrt()
-        votes = (pooled + jitter * spread[:, None]) @ normalize(self.centres, dim=1).T
-        seat_votes = items.seat_votes.index_select(0, shown.columns)
-        return votes.flatten().scatter_add(0, places.flatten(), seat_votes.flatten()).view_as(votes).relu()
+    def user_weights(self, factors: Factors, batch: Batch, places: Tensor, noise: Tensor) -> Tensor:
+        """Examples × clusters: the summed votes, if above zero. `places` are those of the shown likes."""
+        shown = batch.shown
+        cosine_recency, direct_recency = (-self.decay[:, None] * batch.ranks.log()).exp()
+        lengths = cosine_recency * factors.strengths.index_select(0, shown.columns)
+        spread = (shown.row_sums(lengths.square()) + TINY).sqrt()
+        votes = (shown.times(cosine_recency, factors.vectors) + noise * spread[:, None]) @ factors.centres.T
+        direct = factors.direct.index_select(0, shown.columns) * direct_recency[:, None]
+        return votes.flatten().scatter_add_(0, places.flatten(), direct.flatten()).relu_().view_as(votes)
 
     def places(self, likes: Pattern) -> Tensor:
-        """Likes × seats: where each path's user weight is, in a flat users × clusters array."""
-        return self.seats.index_select(0, likes.columns).add_((likes.rows * len(self.centres))[:, None])
+        """Likes × candidates: where each path's user weight is, in a flat examples × clusters array."""
+        return self.candidates.index_select(0, likes.columns).add_((likes.rows * len(self.centres))[:, None])
 
-    def forward(self, batch: Batch, jitter: Tensor) -> tuple[Tensor, Tensor]:
-        """The loss to step on, and its part that measures ranking."""
-        items, (shown, hidden) = self.item_side(), batch
+    def forward(self, batch: Batch, noise: Tensor) -> tuple[Tensor, Tensor]:
+        """The loss that `losses` states, and its ranking term."""
+        factors, shown, targets, width = self.factors(), batch.shown, batch.targets, len(self.centres)
         shown_places = self.places(shown)
-        users = self.user_weights(items, shown, shown_places, jitter)
+        users = self.user_weights(factors, batch, shown_places, noise)
 
         def paths(likes: Pattern, places: Tensor) -> Tensor:
             user_weights = users.flatten().gather(0, places.flatten()).view_as(places)
-            return user_weights * items.weights.index_select(0, likes.columns)
+            return user_weights * factors.memberships.index_select(0, likes.columns)
 
-        def by_cluster(seats: Tensor, values: Tensor) -> Tensor:
-            return values.new_zeros(len(self.centres)).scatter_add(0, seats.flatten(), values.flatten())
+        target_paths = paths(targets, self.places(targets))
+        scores = target_paths.sum(1)
+        # Scores are sums over clusters, so their total over all items is one dot product.
+        totals = users @ by_cluster(self.candidates, factors.memberships, width)
+        totals = totals - shown.row_sums(paths(shown, shown_places).sum(1))
+        # The targets' own scores are a true floor, which rounding in that difference can undercut.
+        totals = torch.maximum(totals, targets.row_sums(scores)) + 1e-6
+        chances = scores / totals.index_select(0, targets.rows)
+        weights = batch.weights * self.confidence.index_select(0, targets.columns)
+        weights = _adding_up_to_one(weights * (shown.starts.diff() > 0).index_select(0, targets.rows))
+        ranking = ranking_loss(chances, weights, targets.width)
 
-        masses = by_cluster(self.seats, items.weights)
-        unshown_total = users @ masses - shown.row_sums(paths(shown, shown_places).sum(1))
-        picks = Picks(paths(hidden, self.places(hidden)), hidden, unshown_total, self.trust)
-        loads = by_cluster(self.seats.index_select(0, hidden.columns), picks.carried)
-        sizes = effective_sizes(masses, by_cluster(self.seats, items.weights.square()))
-        reasons = picks.diffuseness + VARIETY * (loads.square().sum() + 1e-9).log()
-        loss = picks.surprise + self.reason_weight * reasons + self._size_loss(loads, sizes)
-        return loss, picks.surprise.detach()
+        prominence = _adding_up_to_one(weights * chances.detach())
+        path_shares = target_paths * (scores + 1e-6).reciprocal()[:, None]
+        carried = torch.zeros_like(self.logits).index_add(
+            0, targets.columns, path_shares * prominence[:, None]
+        )
+        reasons = self.reason_weight * diffuseness(path_shares, prominence)
+        clusters = cluster_loss(carried, factors.memberships, self.candidates, width, self.cluster_size)
+        return ranking + reasons + clusters, ranking.detach()
 
-    def _size_loss(self, loads: Tensor, sizes: Tensor) -> Tensor:
-        """A price on small clusters, which rises while they carry too much and falls while they do not."""
-        wanted = self.cluster_size
-        self.price.data.clamp_(math.log(SIZE_PRICES[0]), math.log(SIZE_PRICES[2]))
-        excess = (loads * (sizes < wanted)).sum().detach() - SMALL_SHARE
-        return self.price.detach().exp() * (loads @ smallness(sizes, wanted)) - self.price * excess
+
+def _scaled_to(rows: Tensor, lengths: Tensor) -> Tensor:
+    return rows * (lengths * ((rows * rows).sum(1, keepdim=True) + TINY).rsqrt())
+
+
+def _adding_up_to_one(weights: Tensor) -> Tensor:
+    return weights / (weights.sum() + TINY)

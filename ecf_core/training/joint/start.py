@@ -2,51 +2,77 @@
 
 from typing import NamedTuple
 
+import numpy as np
 import torch
+from scipy.sparse import csr_array
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from ecf_core.settings import Settings
-from ecf_core.training.labels import Labeller
+from ecf_core.training.continuation import Inheritance
+from ecf_core.training.sparse import FixedMatrix
 
-SHARPNESS = 9.0  # turns a cosine into a starting logit
-FAME_POWER = 0.7
+SHARPNESS = 12.0  # turns a cosine into a starting logit
+K_MEANS_STEPS = 2
+COSINES_AT_ONCE = 2**22
+INHERITED = 0.9  # of an item's starting shares come from its earlier memberships, if it has any
 
 
 class Start(NamedTuple):
     vectors: Tensor  # items × dimensions
-    centres: Tensor  # clusters × dimensions
-    seats: Tensor  # items × (trees * top_m): the numbers of the clusters that the item may join
-    logits: Tensor  # one for each seat
-    fame: Tensor  # the log of each item's likes, centred
+    centres: Tensor  # clusters × dimensions, tree after tree
+    tree_of: Tensor  # for each cluster
+    candidates: Tensor  # items × (trees * top_m): the clusters that the item may join
+    logits: Tensor  # one for each candidate
 
 
-def start_forest(
-    vectors: Tensor,
-    fans: Tensor,
-    clusters: int,
-    settings: Settings,
-    labeller: Labeller,
-    random: torch.Generator,
+def fresh_start(
+    vectors: Tensor, popularity: Tensor, tree_sizes: list[int], top_m: int, random: torch.Generator
 ) -> Start:
-    """Each tree draws well-liked items as centres and takes one K-means step. Seats go by cosine (Eq. 4)."""
-    centres = vectors[
-        torch.multinomial(fans.expand(settings.trees, -1), clusters, generator=random).flatten()
-    ]
-    nearest = _best_of_each_tree(vectors @ centres.T, clusters, 1)
-    for tree in nearest.T:
-        centres.index_add_(0, tree, vectors, alpha=1000)  # a centre that drew no item stays where it is
-    centres = normalize(centres, dim=1)
-
-    cosines, fame = vectors @ centres.T, fans.log() - fans.log().mean()
-    seats = _best_of_each_tree(cosines, clusters, settings.top_m)
-    weights = (SHARPNESS * cosines.gather(1, seats)).softmax(1) * (FAME_POWER * fame).exp()[:, None]
-    labels = labeller.labels(torch.zeros_like(cosines).scatter_(1, seats, weights))
-    cosines.sub_(labeller.misfits(labels).float(), alpha=settings.off_label_penalty)
-    seats = _best_of_each_tree(cosines, clusters, settings.top_m)
-    return Start(vectors, centres, seats, SHARPNESS * cosines.gather(1, seats), fame)
+    """Each tree is spherical K-means from well-liked items. An item's candidates are the nearest (Eq. 4)."""
+    trees = []
+    for size in tree_sizes:
+        centres = vectors[torch.multinomial(popularity, size, generator=random)]
+        for _ in range(K_MEANS_STEPS):
+            nearest = _nearest(vectors, centres, 1).flatten()
+            # A centre that drew no item stays where it is.
+            centres = normalize(centres.index_add(0, nearest, vectors, alpha=1000), dim=1)
+        trees.append(centres)
+    return _start(vectors, trees, [_nearest(vectors, centres, top_m) for centres in trees])
 
 
-def _best_of_each_tree(affinity: Tensor, clusters: int, count: int) -> Tensor:
-    places = affinity.view(len(affinity), -1, clusters).topk(count).indices
-    return (places + torch.arange(0, affinity.shape[1], clusters, device=places.device)[:, None]).flatten(1)
+def continued_start(vectors: Tensor, inherited: Inheritance, top_m: int) -> Start:
+    """Each centre is the mean of its cluster's founders or earlier members, who stay candidates for it."""
+    memberships, founders, tree_of, _ = inherited
+    device = vectors.device
+    centres = normalize(FixedMatrix((memberships + founders).T.tocsr(), device) @ vectors, dim=1)
+    shares = csr_array(memberships.multiply(1 / memberships.sum(axis=1).clip(1e-30)[:, None]))
+    ends = np.bincount(tree_of).cumsum().tolist()
+    spans = [slice(first, end) for first, end in zip([0, *ends], ends, strict=False)]
+    nearest = [_nearest(vectors, centres[span], top_m, shares[:, span]) for span in spans]
+    start = _start(vectors, [centres[span] for span in spans], nearest)
+
+    candidates = start.candidates.cpu().numpy()
+    inherited = shares[np.arange(len(candidates)).repeat(candidates.shape[1]), candidates.ravel()]
+    mixed = torch.tensor(INHERITED * inherited, device=device).view_as(start.logits)
+    return start._replace(logits=(mixed + (1 - INHERITED) * start.logits.softmax(1)).log().float())
+
+
+def _start(vectors: Tensor, trees: list[Tensor], nearest: list[Tensor]) -> Start:
+    sizes = [len(tree) for tree in trees]
+    firsts, centres = np.cumsum([0, *sizes[:-1]]).tolist(), torch.cat(trees)
+    candidates = torch.cat([places + first for places, first in zip(nearest, firsts, strict=True)], 1)
+    cosines = torch.stack([(vectors * centres[column]).sum(1) for column in candidates.T], 1)
+    tree_of = torch.tensor(np.arange(len(sizes)).repeat(sizes), device=vectors.device)
+    return Start(vectors, centres, tree_of, candidates, SHARPNESS * cosines)
+
+
+def _nearest(vectors: Tensor, centres: Tensor, count: int, shares: csr_array | None = None) -> Tensor:
+    """Items × `count` places among the centres. Those in which the item has a share come first."""
+    height, parts = COSINES_AT_ONCE // len(centres) + 1, []
+    for first in range(0, len(vectors), height):
+        cosines = vectors[first : first + height] @ centres.T
+        if shares is not None:
+            held = FixedMatrix(shares[first : first + height], vectors.device)
+            cosines[held.pattern.rows, held.pattern.columns] = 2 + held.values
+        parts.append(cosines.topk(min(count, len(centres))).indices)
+    return torch.cat(parts)

@@ -2,18 +2,23 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import torch
 from scipy.sparse import csr_array
 
+from ecf_core.data.dataset import Dataset
+from ecf_core.data.split import hold_out
+from ecf_core.model.forest import Forest
 from ecf_core.progress import OnProgress
 from ecf_core.settings import Settings
 from ecf_core.training.backbones import normalised_graph
 from ecf_core.training.early_stopping import Schedule, train_side_by_side, validation_judge
-from ecf_core.training.fitted import Fitted
-from ecf_core.training.labels import Labeller
+from ecf_core.training.paper.labels import Labeller
 from ecf_core.training.paper.tree import Batch, Shared, Tree
 from ecf_core.training.sparse import FixedMatrix
 from ecf_core.training.triples import TripleBatches
+
+VALIDATION_SHARE = 0.1
 
 
 class HistoryBatches:
@@ -33,16 +38,19 @@ class HistoryBatches:
 
 
 def fit_paper(
-    likes: csr_array,
-    valid: csr_array,
-    item_tags: csr_array,
-    settings: Settings,
-    device: torch.device,
-    on_progress: OnProgress,
-) -> Fitted:
+    data: Dataset, valid: csr_array | None, settings: Settings, device: torch.device, on_progress: OnProgress
+) -> Forest:
+    """Stops early on the `valid` likes. Given none, it sets some of the data's aside."""
     assert settings.epochs, "this recipe has a default of its own"
+    active, liked = np.diff(data.likes.indptr) > 0, np.flatnonzero(data.popularity)
+    likes, tags = data.likes[active][:, liked], data.label_tags
+    if valid is None:
+        valid = hold_out(likes, VALIDATION_SHARE, seed=1)
+        likes = likes - valid
+    else:
+        valid = valid[active][:, liked]
     graph = FixedMatrix(normalised_graph(likes), device) if settings.backbone == "lightgcn" else None
-    shared = Shared(settings, likes, Labeller(item_tags, device), graph)
+    shared = Shared(settings, likes, Labeller(tags.items[liked], device), graph)
     random = torch.Generator(device).manual_seed(settings.seed)
     trees = [Tree(number, shared, random) for number in range(settings.trees)]
     train_side_by_side(
@@ -56,6 +64,9 @@ def fit_paper(
         cosines, weights = (
             torch.cat(side, 1) for side in zip(*(tree.item_side() for tree in trees), strict=True)
         )
-    return Fitted(
-        weights.cpu().numpy(), cosines.cpu().numpy(), shared.labeller.labels(weights), "sum_sigmoid"
+    memberships, votes = np.zeros((2, len(data.items), weights.shape[1]), np.float32)
+    memberships[liked], votes[liked] = weights.cpu().numpy(), cosines.cpu().numpy()
+    labels = [tags.names[label].tolist() for label in shared.labeller.labels(weights)]
+    return Forest.from_tables(
+        csr_array(memberships), votes.copy(), labels, settings.trees, settings.top_n, "sum_sigmoid"
     )

@@ -12,8 +12,8 @@ from torch.nn.functional import normalize
 from ecf_core.settings import Settings
 from ecf_core.training.backbones import Embeddings
 from ecf_core.training.early_stopping import Learner
-from ecf_core.training.labels import LABEL_LENGTH, Labeller
 from ecf_core.training.losses import bpr, dependence, tag_spread
+from ecf_core.training.paper.labels import LABEL_LENGTH, Labeller
 from ecf_core.training.sparse import FixedMatrix
 from ecf_core.training.triples import Triples
 

@@ -1,0 +1,57 @@
+"""How large the `joint` recipe's trees, vectors and batches are, for data of a given size."""
+
+import math
+
+import numpy as np
+
+from ecf_core.data.dataset import Dataset
+from ecf_core.training.joint.examples import MOST_SHOWN, MOST_TARGETS
+
+ITEMS_PER_CLUSTER = 3  # in the largest tree
+LEAST_CLUSTERS, MOST_CLUSTERS, BROAD_CLUSTERS = 8, 8192, 32
+# Every user is weighed against every cluster, so with very many users the trees stop growing.
+MOST_USER_CLUSTER_PAIRS = 2 * 10**9
+LEAST_STEPS = 10  # of an epoch
+MOST_EXAMPLES, MOST_LIKES = 4096, 2**19  # of a batch
+BASKETS_PER_EXAMPLE = 8  # an epoch cuts every user once, or one basket in this many if that is more
+SAMPLED_USERS = 1000
+MOST_EPOCHS, EXAMPLES_WANTED = 12, 180_000
+UPDATE_SHARE = 0.3  # of a fresh fit's epochs
+
+
+def automatic_values(data: Dataset, continues: bool) -> dict[str, int]:
+    items, (steps, batch_size) = int(np.count_nonzero(data.popularity)), epoch_shape(data)
+    clusters = min(items // ITEMS_PER_CLUSTER, MOST_CLUSTERS, MOST_USER_CLUSTER_PAIRS // len(data.users))
+    epochs = min(MOST_EPOCHS, math.ceil(EXAMPLES_WANTED / (steps * batch_size)))
+    return {
+        "clusters": max(clusters, LEAST_CLUSTERS),
+        "dimensions": 128,
+        "epochs": math.ceil(epochs * UPDATE_SHARE) if continues else epochs,
+    }
+
+
+def tree_sizes(trees: int, clusters: int, items: int) -> list[int]:
+    """From a few dozen broad tastes up to `clusters` niches, in equal ratios."""
+    broadest = min(clusters, BROAD_CLUSTERS, max(items // 16, LEAST_CLUSTERS))
+    return np.geomspace(clusters, broadest, trees)[::-1].round().astype(int).tolist()
+
+
+def epoch_shape(data: Dataset) -> tuple[int, int]:
+    """The steps of an epoch, and the examples of each step. Neither depends on the machine."""
+    users = int(np.count_nonzero(np.diff(data.likes.indptr)))
+    examples, length = users, data.likes.nnz / users
+    if data.like_times is not None:
+        examples = max(users, round(_count_baskets(data) / BASKETS_PER_EXAMPLE))
+        length = min(length, MOST_SHOWN + MOST_TARGETS)
+    likes = examples * length
+    steps = max(LEAST_STEPS, math.ceil(examples / MOST_EXAMPLES), math.ceil(likes / MOST_LIKES))
+    return steps, math.ceil(examples / steps)
+
+
+def _count_baskets(data: Dataset) -> float:
+    """Estimated from an even sample of the users."""
+    assert data.like_times is not None
+    starts, times = data.likes.indptr, data.like_times
+    users = np.flatnonzero(np.diff(starts))
+    sample = [times[starts[user] : starts[user + 1]] for user in users[:: len(users) // SAMPLED_USERS + 1]]
+    return len(times) * sum(len(np.unique(each)) for each in sample) / sum(map(len, sample))
