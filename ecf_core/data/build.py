@@ -143,9 +143,7 @@ def _item_fields(
         "columns": report.columns | {option: column for option, column in columns.items() if column},
         "tag_columns": catalogue.tag_columns,
         "notes": (*report.notes, *notes),
-        "item_headings": tuple(
-            catalogue.original.form.positions if catalogue.original else catalogue.headings
-        ),
+        "item_headings": catalogue.headings,
         "tag_joiner": only.joiner if only and is_joined else None,
     }
     return {

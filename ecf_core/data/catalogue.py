@@ -17,25 +17,20 @@ class Catalogue:
     tags: pd.DataFrame  # item (an id), tag (as typed) and source
     tag_columns: tuple[TagColumn, ...] = ()
     title_column: str | None = None
-    id_column: str | None = None  # None where the items came from the interactions' rows
+    # These are of the items table, and empty where the items came from the interactions' rows.
+    id_column: str | None = None
+    headings: tuple[str, ...] = ()
     file_name: str = ""
     original: OriginalItems | None = None
 
     @classmethod
     def from_cells(
-        cls,
-        cells: pd.DataFrame,
-        title: str | None,
-        tags: pd.DataFrame,
-        tag_columns: list[TagColumn],
-        id_column: str | None = None,
-        file_name: str = "",
-        original: OriginalItems | None = None,
+        cls, cells: pd.DataFrame, title: str | None, tags: pd.DataFrame, tag_columns: list[TagColumn]
     ) -> "Catalogue":
         titles = cells[title] if title else pd.Series("", cells.index, dtype=str)
         flags = [column.name for column in tag_columns if column.form == "flag"]
         others = cells.drop(columns=[*filter(None, [title]), *flags])
-        return cls(titles, others, tags, tuple(tag_columns), title, id_column, file_name, original)
+        return cls(titles, others, tags, tuple(tag_columns), title)
 
     @classmethod
     def empty(cls) -> "Catalogue":
@@ -45,10 +40,6 @@ class Catalogue:
     @property
     def ids(self) -> pd.Index:
         return self.titles.index
-
-    @property
-    def headings(self) -> list[str]:
-        return [*filter(None, [self.id_column, self.title_column]), *self.cells.columns]
 
     def without(self, ids: pd.Index) -> "Catalogue":
         kept = ~self.ids.isin(ids)

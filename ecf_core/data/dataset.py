@@ -166,8 +166,17 @@ class Dataset:
 
     def tag_number(self, tag: str) -> int:
         """Among the user's own tags. Case, hyphens and plurals do not matter."""
-        merged = {tag_key(old): new for old, new in self.report.merged_tags.items()}
-        return self.own_tags.number(tag if tag in self.tags else merged.get(tag_key(tag), tag))
+        if (number := self.find_tag(tag)) is None:
+            raise unknown("tag", tag, self.tags)
+        return number
+
+    def find_tag(self, tag: str) -> int | None:
+        """A tag that was merged away is the one that it became."""
+        return self.own_tags.find(tag if tag in self.tags else self._merged_tags.get(tag_key(tag), tag))
+
+    @cached_property
+    def _merged_tags(self) -> dict[str, str]:
+        return {tag_key(old): new for old, new in self.report.merged_tags.items()}
 
 
 def _number(kind: str, wanted: str, ids: pd.Index) -> int:

@@ -59,7 +59,11 @@ def _years(cells: pd.Series) -> pd.Series:
 
 def _periods(years: pd.Series) -> pd.Series:
     """Decades, or shorter spans where one decade would hold nearly everything."""
-    spread = years.quantile(0.95) - years.quantile(0.05) if len(years) >= _ENOUGH_YEARS else np.inf
+    spread = (
+        years.quantile(0.95) - years.quantile(0.05)
+        if len(years) >= _ENOUGH_YEARS and years.nunique() > 1
+        else np.inf
+    )
 
     def period(year: int) -> str:
         if year < 1900:

@@ -1,7 +1,9 @@
 """A Dataset as files, so that a run can be retrained or updated with nothing but its own folder."""
 
 import json
+import re
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,6 +15,7 @@ from scipy.sparse import csr_array
 from ecf_core.data.dataset import Dataset
 from ecf_core.data.events import Events, Log, are_dates
 from ecf_core.data.original_items import FileForm, OriginalItems
+from ecf_core.data.reading.options import NO_COLUMN
 from ecf_core.data.report import Report, TagColumn
 from ecf_core.data.tag_set import TagSet
 
@@ -101,10 +104,9 @@ def read_data(folder: Path, name: str) -> Dataset:
     items, tags, other_rows, log = table("items"), table("tags"), events("other_rows"), None
     if other_rows is not None:
         log = Log(_index(table("other_users")["user"]), _index(table("other_items")["item"]), other_rows)
-    if "source" not in tags:  # format 2 had one tags column
-        tags["source"] = column = report.columns.get("tags_column", "tags")
-        only = TagColumn(name=column, joiner=report.tag_joiner or "|")
-        report = report.model_copy(update={"tag_columns": (only,)})
+    if "source" not in tags:
+        report = _from_format_2(report)
+        tags["source"] = report.tag_columns[0].name
     return Dataset(
         name=name,
         users=_index(table("users")["user"]),
@@ -126,6 +128,24 @@ def read_data(folder: Path, name: str) -> Dataset:
         unmerged_tags=tag_set("unmerged_tags"),
         original_items=_read_original(folder),
     )
+
+
+def _from_format_2(report: Report) -> Report:
+    """It had one tags column, and kept the choices that an update needs only in the report's sentences."""
+    text = "\n".join([*(step.name for step in report.steps), *report.notes])
+    options: dict[str, Any] = {}
+    for option, kind, pattern in (
+        ("k_core", int, r"^(\d+)-core$"),
+        ("min_tag_items", int, r"^Tags left out for having under ([\d,]+) items"),
+        ("min_rating", float, r" (\S+) or more is a like \("),
+    ):
+        if found := re.search(pattern, text, re.MULTILINE):
+            options[option] = kind(found[1].replace(",", ""))
+    if "every row is a like" in text and "that are not used" in text:
+        options["value_column"] = NO_COLUMN
+    form = {"joiner": report.tag_joiner} if report.tag_joiner else {"form": "list"}
+    only = TagColumn.model_validate({"name": report.columns.get("tags_column", "tags"), **form})
+    return report.model_copy(update={"tag_columns": (only,), "options": options})
 
 
 def _index(column: pd.Series) -> pd.Index:

@@ -11,8 +11,9 @@ from ecf_app.widgets.tables import show_table
 from ecf_app.widgets.upload import choose_columns, other_options, upload
 from ecf_app.widgets.welcome import offer_public_data
 from ecf_core.data.dataset import Dataset
+from ecf_core.jobs.data_source import DataSource as Source
 from ecf_core.jobs.runner import current_job
-from ecf_core.jobs.tasks import Source, Train
+from ecf_core.jobs.training import Train
 from ecf_core.tags.decisions import TagDecisions
 
 

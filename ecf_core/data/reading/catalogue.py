@@ -1,5 +1,7 @@
 """Reads the items' titles, tags and other columns: from their own file, or from the interactions' rows."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -50,8 +52,9 @@ def read_items_file(
         rows = pd.DataFrame({"item": ids[items[has_id]], "line": table.lines[has_id]})
         original = OriginalItems(plain_name(table.name), table.content, table.form, rows)
     cells = _commonest_cells(table, [title, *rest], items, ids)
-    return Catalogue.from_cells(
-        cells, title, tags.assign(item=ids[tags["item"]]), forms, column, table.name, original
+    found = Catalogue.from_cells(cells, title, tags.assign(item=ids[tags["item"]]), forms)
+    return replace(
+        found, id_column=column, headings=tuple(table.columns), file_name=table.name, original=original
     )
 
 

@@ -56,7 +56,13 @@ def best_match(
     ours = f"{best.column!r} in {name} ({listed(ids[best.column], _IDS_SHOWN)})"
     there = f"{best.items_column!r} in {items.name} ({listed(theirs[best.items_column], _IDS_SHOWN)})"
     if best.share_without_zeros > best.share + 0.01 and not options.leading_zeros:
-        raise lost_zeros(f"{ours} and {there}")
+        raise Question(
+            f"The ids under {ours} and {there} differ in leading zeros, which a spreadsheet may have dropped "
+            'from one file. Export them as text, or set `leading_zeros="drop"` to read 007 as 7, or '
+            '`leading_zeros="keep"`.',
+            "leading_zeros",
+            ("drop", "keep"),
+        )
     is_chance = not _is_called_id(best, items) and ids[best.column].str.isdigit().all()
     if len(ids[best.column]) and (not best.share or (not given and (best.share < 0.5 or is_chance))):
         raise Question(
@@ -74,15 +80,6 @@ def best_match(
         message = f"In {name}, each of {listed(rivals)} matches {items.name}. Choose with `item_column`."
         raise Question(message, "item_column", rivals)
     return best.column, best.items_column
-
-
-def lost_zeros(both: str) -> Question:
-    return Question(
-        f"The ids under {both} differ in leading zeros, which a spreadsheet may have dropped from one file. "
-        'Export them as text, or set `leading_zeros="drop"` to read 007 as 7, or `leading_zeros="keep"`.',
-        "leading_zeros",
-        ("drop", "keep"),
-    )
 
 
 def _ids(cells: pd.Series | pd.Index, options: ReadOptions) -> pd.Index:

@@ -82,7 +82,7 @@ def read_tables(
         catalogue = _from_both(table, roles, items, items_column, options, earlier)
     else:
         catalogue = read_items_in_rows(table, roles, options, earlier)
-    used = [*roles.values(), *([] if items else catalogue.headings)]
+    used = [*roles.values(), *([] if items else catalogue.cells)]
     if unused := free_columns(table, [*used, catalogue.title_column]):
         table.notes.append(f"Columns of {table.name} that are not used: {listed(unused)}.")
     rows = read_interactions(table, roles, options)

@@ -90,7 +90,7 @@ def _ratings(
             'like nor a dislike. If it is a rating, set `unrated="none"`.'
         )
     rated = ~np.isnan(numbers) & ~is_unrated
-    threshold, origin = options.min_rating, "as asked"
+    threshold, origin = options.min_rating, "as set"
     if threshold is None and not rated.any():
         return np.full(len(numbers), UNSAID), {}
     if threshold is None:

@@ -1,0 +1,121 @@
+"""A run's data with next week's rows, a newer items file, or both."""
+
+from contextlib import ExitStack
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ecf_core.data.dataset import Dataset
+from ecf_core.data.events import DISLIKE, WITHDRAWAL, Log
+from ecf_core.data.outcomes import Mask
+from ecf_core.data.reading.later_files import read_later_items, read_later_rows
+from ecf_core.data.reading.options import ReadOptions
+from ecf_core.data.reading.sources import TableSource, opened
+from ecf_core.data.rebuild import catalogue_of, log_of, rebuilt
+from ecf_core.data.report import Step
+from ecf_core.data.tag_edits import with_tag_edits
+from ecf_core.errors import EcfError
+
+_FILE_OPTIONS = (
+    "encoding",
+    "items_encoding",
+    "separator",
+    "items_separator",
+    "no_header",
+    "sheet",
+    "items_sheet",
+)
+
+
+class Merged(NamedTuple):
+    data: Dataset
+    is_new: Mask  # for each of its events
+
+
+def merged(
+    data: Dataset, interactions: TableSource | None = None, items: TableSource | None = None, **options: Any
+) -> Merged:
+    """The files are read as the data's own were, unless `options` say otherwise. They may repeat old rows."""
+    given = ReadOptions(**options)
+    (log, dated), catalogue = log_of(data), catalogue_of(data)
+    report = data.report.model_copy(
+        update={"problems": (), "notes": (), "steps": (Step.of("rows before", log.rows),)}
+    )
+    for_files = {option: value for option, value in report.options.items() if option in _FILE_OPTIONS}
+    opening = ReadOptions(**for_files | given.model_dump(exclude_defaults=True))
+    is_new = np.zeros(len(log.rows), bool)
+    with ExitStack() as stack:
+        if items is not None:
+            table = stack.enter_context(opened(items, opening, "items"))
+            catalogue = read_later_items(table, data, given).over(catalogue)
+            report = report.model_copy(
+                update={"problems": tuple(table.problems), "notes": tuple(table.notes)}
+            )
+        if interactions is not None:
+            table = stack.enter_context(opened(interactions, opening))
+            found = read_later_rows(table, data, given)
+            _check_times(log, dated, found.interactions.log, found.interactions.dated, table.name)
+            log, is_new, repeated = _joined(log, found.interactions.log)
+            catalogue = catalogue.over(found.catalogue) if len(found.catalogue.ids) else catalogue
+            note = f"Rows of {table.name} that the run has already, which count once: {repeated:,}."
+            report = report.model_copy(
+                update={
+                    "resolved": report.resolved | found.report.resolved,
+                    "problems": (*found.report.problems, *report.problems),
+                    "notes": (*found.report.notes, *report.notes, *[note] * bool(repeated)),
+                }
+            )
+    changes: dict[str, Any] = {
+        "options": report.options | given.model_dump(exclude_defaults=True, exclude={"tag_edits"})
+    }
+    changes["steps"] = (*report.steps, Step.of("with the new rows", log.rows))
+    newer, sources = rebuilt(data, log, dated, catalogue, report.model_copy(update=changes))
+    return Merged(with_tag_edits(newer, given.tag_edits) if given.tag_edits else newer, is_new[sources])
+
+
+def _check_times(old: Log, dated: bool, new: Log, new_dated: bool, name: str) -> None:
+    if old.rows.times is not None and (new.rows.times is None or dated != new_dated):
+        kind = "dates" if dated else "times that are plain numbers"
+        raise EcfError(
+            f"The run has {kind}, and {name} has none like them. Add them, or check `time_column`."
+        )
+
+
+def _joined(old: Log, new: Log) -> tuple[Log, Mask, int]:
+    """Both, with a repeated row in its newer form alone; which rows are new; and how many were repeated."""
+    both = Log.joined([old, new])
+    rows, is_given = both.rows, np.arange(len(both.rows)) >= len(old.rows)
+    pairs = rows.users.astype(np.int64) * len(both.item_ids) + rows.items
+    # Only a user and an item that both logs have can be repeated.
+    shared = np.flatnonzero(np.isin(pairs, np.intersect1d(pairs[is_given], pairs[~is_given])))
+    some, given = rows.take(shared), is_given[shared]
+    times = np.zeros(len(some)) if some.times is None else some.times
+    moments = _hashes(pairs[shared], times)
+
+    kinds = _hashes(moments, some.weights)
+    baskets = np.zeros(len(some), np.int64) if some.baskets is None else some.baskets
+    repeats = _matched(_hashes(kinds, baskets), given, np.ones(len(some), bool))
+    # Format 2 kept no orders.
+    repeats |= _matched(kinds, given, ~repeats & (given | (baskets == 0)))
+    # A rating that was changed in place has the old one's time, or no time at all.
+    against = moments[given & np.isin(some.weights, (DISLIKE, WITHDRAWAL))]
+    is_replaced = ~given & (repeats | ((some.weights > 0) & np.isin(moments, against)))
+    latest_known = pd.Series(np.where(given, -np.inf, times)).groupby(pairs[shared]).transform("max")
+
+    kept, is_new = np.ones(len(rows), bool), is_given.copy()
+    kept[shared[is_replaced]] = False
+    is_new[shared[repeats | (times < latest_known)]] = False
+    return replace(both, rows=rows.take(kept)), is_new[kept], int((repeats & given).sum())
+
+
+def _hashes(*columns: np.ndarray) -> np.ndarray:
+    return pd.util.hash_pandas_object(pd.DataFrame(dict(enumerate(columns))), index=False).to_numpy()
+
+
+def _matched(keys: np.ndarray, is_given: Mask, among: Mask) -> Mask:
+    """Pairs off old and given rows with equal keys, one for one: two like purchases stay two."""
+    counts = pd.DataFrame({"given": is_given & among, "old": ~is_given & among}).groupby(keys)
+    seen, totals = counts.cumsum(), counts.transform("sum")
+    return among & np.where(is_given, seen["given"] <= totals["old"], seen["old"] <= totals["given"])
