@@ -21,7 +21,7 @@ class _Measure(BaseModel, frozen=True):
     @property
     def base(self) -> Settings:
         """A run's data is measured with the run's own settings."""
-        return read_manifest(find_run(self.source.run)).settings if self.source.run else Settings()
+        return read_manifest(find_run(self.source.run)).next_settings if self.source.run else Settings()
 
     @property
     def plan(self) -> Plan:

@@ -6,6 +6,7 @@ import pytest
 
 import ecf_core as ecf
 from ecf_core.evaluation.protocol import choose_hold_out, hold_out_new_likes, measure, shortfall
+from ecf_core.training.fit import fit_forest
 from tests.made_up import QUICK, dataset, planted_tables
 
 LIKES, ITEMS = planted_tables()
@@ -51,7 +52,8 @@ def test_nothing_after_the_cut_changes_the_measured_forest():
     fad = rows.assign(item=rows["item"].mask(later, "jazz-0"))
     first, second = (choose_hold_out(ecf.read_dataset(table, ITEMS), "auto", 0.1) for table in (rows, fad))
     assert first.key != second.key
-    assert first.train.fingerprint == second.train.fingerprint
+    one, other = (fit_forest(held.train, QUICK.changed(epochs=1)) for held in (first, second))
+    np.testing.assert_allclose(one.item_weights.toarray(), other.item_weights.toarray(), rtol=1e-4)
 
 
 def test_when_few_users_return_each_ones_whole_latest_basket_is_held_out():

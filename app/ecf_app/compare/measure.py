@@ -30,7 +30,7 @@ def show_measure() -> None:
         seeds = st.number_input("Seeds", 1, MOST_SEEDS, width=130, help=about, **_kept("seeds"))
     source, base = DataSource(dataset=dataset), Settings()
     if run and dataset == THIS_RUN:
-        source, base = DataSource(run=run_name), run.manifest.settings
+        source, base = DataSource(run=run_name), run.manifest.next_settings
         st.caption(escape.markdown(f"ECF {base.recipe} is measured with the settings of {run_name}."))
     task: Compare | Sweep
     if kind == "Models":
