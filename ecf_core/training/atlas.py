@@ -109,9 +109,11 @@ def _continued_map(
 
 def _gone_words(earlier: Model, data: Dataset) -> set[str]:
     """The titles and tags that the new data no longer has, as a name would spell them."""
-    titles = earlier.data.titles[~earlier.data.items.isin(data.items)]
-    tags = earlier.data.label_tags.names.difference(data.label_tags.names)
-    return {text.casefold() for text in (*titles, *map(short_title, titles), *tags)}
+    old, new = earlier.data.titles, data.titles
+    titles = set(map(short_title, old.difference(new))) - set(map(short_title, new.difference(old)))
+    # A title phrase may come and go with the catalogue, and still be true of the members.
+    tags = earlier.data.tags.difference(data.label_tags.names).union(list(data.report.hidden_tags))
+    return {text.casefold() for text in (*old.difference(new), *titles, *tags)}
 
 
 def _still_right(names: pd.Series, gone: set[str]) -> dict[int, str]:
