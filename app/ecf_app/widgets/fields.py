@@ -1,12 +1,10 @@
 """A widget for each field of a pydantic model, so that settings and their help are written once."""
 
-import re
 from typing import Any, Literal, get_args, get_origin
 
 import streamlit as st
 from pydantic.fields import FieldInfo
 
-from ecf_core.data.reading.options import ReadOptions, flag
 from ecf_core.errors import respelt
 from ecf_core.settings import Settings
 
@@ -31,13 +29,6 @@ def with_labels(message: str) -> str:
     return respelt(
         message, lambda option, value: f"“{option_label(option)}”" + (f" = {value}" if value else "")
     )
-
-
-def without_flags(message: object) -> str:
-    """Reading's messages name command-line flags. On a page, they should name its controls."""
-    labels = {flag(option): f"“{option_label(option)}”" for option in ReadOptions.model_fields}
-    text = re.sub(r"\bpass(?= --)", "set", str(message).replace("Pass --", "Set --"))
-    return re.sub(r"--[a-z-]+", lambda found: labels.get(found[0], found[0]), text)
 
 
 def field_input(label: str, field: FieldInfo, value: Any, key: str, **look: Any) -> Any:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import streamlit as st
 
 from ecf_app import escape
-from ecf_app.widgets.fields import with_labels, without_flags
+from ecf_app.widgets.fields import with_labels
 from ecf_core.errors import EcfError, one_line
 
 NAMED_UNKNOWN = 10
@@ -66,7 +66,7 @@ def page_title(title: str, purpose: str) -> None:
 
 def on_page(message: str) -> str:
     """An error or a notice as Markdown."""
-    return escape.markdown(with_labels(without_flags(message)))
+    return escape.markdown(with_labels(message))
 
 
 @contextmanager
