@@ -29,7 +29,12 @@ def _reading_flag(field: str) -> inspect.Parameter:
     return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
 
 
-@flags_of(declare(_reading_options, [_reading_flag(field) for field in ReadOptions.model_fields]), "options")
+with_reading_options = flags_of(
+    declare(_reading_options, list(map(_reading_flag, ReadOptions.model_fields))), "options"
+)
+
+
+@with_reading_options
 def _source(
     options: dict[str, Any],
     dataset: Annotated[str | None, Argument(help=f"A named data set: {', '.join(DATASETS)}.")] = None,

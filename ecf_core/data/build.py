@@ -19,14 +19,13 @@ from ecf_core.errors import EcfError
 _IDS_SHOWN = 3
 
 
-def build_dataset(
-    name: str, log: Log, dated: bool, catalogue: Catalogue, report: Report
-) -> tuple[Dataset, NDArray[np.int32]]:
-    """Also gives the row of the log that each event came from. `report` is what reading has found so far."""
+def build_dataset(name: str, log: Log, dated: bool, catalogue: Catalogue, report: Report) -> Dataset:
+    """`report` is what reading has found so far."""
     user_ids, item_ids, least_likes = log.user_ids, log.item_ids, report.options.get("k_core", 0)
     order, arrays = pair_order(log.rows), log.rows.arrays
     del log  # each array is freed as its sorted copy is made
     rows = Events(**{key: _reordered(arrays.pop(key), order) for key in list(arrays)})
+    del order
     notes = []
     if rows.times is not None and len(rows) and rows.times.min() == rows.times.max():
         notes.append("Times are not used: there are not two different ones.")
@@ -75,7 +74,7 @@ def build_dataset(
     del rows
     likes, like_times = events.latest(shape)
     is_plain = len(events) == likes.nnz and events.baskets is None and events.amounts is None
-    data = Dataset(
+    return Dataset(
         name=name,
         users=users,
         items=items,
@@ -92,7 +91,6 @@ def build_dataset(
             report.model_copy(update={"steps": tuple(steps), "notes": (*report.notes, *notes)}),
         ),
     )
-    return data, order[is_like]
 
 
 def _reordered(array: np.ndarray, order: NDArray[np.int32]) -> np.ndarray:

@@ -10,7 +10,7 @@ import pandas as pd
 from ecf_core.data.dataset import Dataset, Id, id_text
 from ecf_core.data.events import Log
 from ecf_core.data.original_items import OriginalItems
-from ecf_core.data.rebuild import catalogue_of, log_of, rebuilt
+from ecf_core.data.rebuild import items_of, log_of, rebuilt
 from ecf_core.data.report import Step
 
 
@@ -19,7 +19,7 @@ def forgetting(data: Dataset, users: Iterable[Id] = (), items: Iterable[Id] = ()
     gone_users, gone_items = (
         pd.Index([id_text(one) for one in ids], dtype=str).unique() for ids in (users, items)
     )
-    (log, dated), catalogue = log_of(data), catalogue_of(data)
+    (log, dated), catalogue = log_of(data), items_of(data)
     notes = [
         f"Forgotten {kind}: {wanted.isin(known).sum():,} of the {len(wanted):,} given were in the data."
         for kind, wanted, known in (
@@ -42,7 +42,7 @@ def forgetting(data: Dataset, users: Iterable[Id] = (), items: Iterable[Id] = ()
     catalogue = replace(catalogue.without(gone_items), original=original)
     steps = (Step.of("rows before", log.rows), Step.of("without the forgotten", rows))
     report = data.report.model_copy(update={"notes": tuple(notes), "steps": steps})
-    return rebuilt(data, Log(user_ids, item_ids, rows), dated, catalogue, report)[0]
+    return rebuilt(data, Log(user_ids, item_ids, rows), dated, catalogue, report)
 
 
 def _without_rows(original: OriginalItems, items: pd.Index) -> OriginalItems | None:

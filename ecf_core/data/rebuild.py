@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from ecf_core.data.build import build_dataset
 from ecf_core.data.catalogue import Catalogue
@@ -30,7 +29,7 @@ def log_of(data: Dataset) -> tuple[Log, bool]:
     return Log.joined([Log(data.users, data.items, likes), others]), dated
 
 
-def catalogue_of(data: Dataset) -> Catalogue:
+def items_of(data: Dataset) -> Catalogue:
     report, tags = data.report, tags_as_read(data)
     cells = (
         pd.DataFrame(index=data.items)
@@ -58,10 +57,8 @@ def catalogue_of(data: Dataset) -> Catalogue:
     return read_kept_items(data).over(own) if data.original_items and is_filtered else own
 
 
-def rebuilt(
-    data: Dataset, log: Log, dated: bool, catalogue: Catalogue, report: Report
-) -> tuple[Dataset, NDArray[np.int32]]:
+def rebuilt(data: Dataset, log: Log, dated: bool, catalogue: Catalogue, report: Report) -> Dataset:
     """As `build_dataset`, with the editors' choices and accepted tags of `data`."""
-    newer, sources = build_dataset(data.name, log, dated, catalogue, report)
+    newer = build_dataset(data.name, log, dated, catalogue, report)
     newer = replace(newer, catalogue=data.catalogue, decisions_folder=data.decisions_folder)
-    return with_tag_edits(replace(newer, unmerged_tags=newer.own_tags), {}), sources
+    return with_tag_edits(replace(newer, unmerged_tags=newer.own_tags), {})

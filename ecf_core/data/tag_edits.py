@@ -43,7 +43,7 @@ def edits_in(report: Report) -> dict[str, str | None]:
 
 def with_tag_edits(data: Dataset, edits: Edits | Path) -> Dataset:
     """These on top of the edits that the data has."""
-    given = _read_edits(edits) if isinstance(edits, Path) else edits
+    given = read_edits(edits) if isinstance(edits, Path) else edits
     tags = tags_as_read(data)
     every = tags if data.derived_tags is None else TagSet.union([tags, data.derived_tags])
 
@@ -108,7 +108,7 @@ def _final(tag: str, merges: dict[str, str]) -> str:
     return path[-1]
 
 
-def _read_edits(path: Path) -> Edits:
+def read_edits(path: Path) -> Edits:
     table = read_texts(path, "tag edits", ["tag", "becomes"]).rename(columns=plain)
     if set(table.columns) not in ({"tag"}, {"tag", "becomes"}):
         raise EcfError(f"{path.name} has the columns {listed(table.columns)}. Give 'tag' and 'becomes'.")

@@ -2,7 +2,7 @@
 
 from contextlib import ExitStack
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ from ecf_core.data.outcomes import Mask
 from ecf_core.data.reading.later_files import read_later_items, read_later_rows
 from ecf_core.data.reading.options import ReadOptions
 from ecf_core.data.reading.sources import TableSource, opened
-from ecf_core.data.rebuild import catalogue_of, log_of, rebuilt
+from ecf_core.data.rebuild import items_of, log_of, rebuilt
 from ecf_core.data.report import Step
 from ecf_core.data.tag_edits import with_tag_edits
 from ecf_core.errors import EcfError
@@ -29,23 +29,17 @@ _FILE_OPTIONS = (
 )
 
 
-class Merged(NamedTuple):
-    data: Dataset
-    is_new: Mask  # for each of its events
-
-
 def merged(
     data: Dataset, interactions: TableSource | None = None, items: TableSource | None = None, **options: Any
-) -> Merged:
+) -> Dataset:
     """The files are read as the data's own were, unless `options` say otherwise. They may repeat old rows."""
     given = ReadOptions(**options)
-    (log, dated), catalogue = log_of(data), catalogue_of(data)
+    (log, dated), catalogue = log_of(data), items_of(data)
     report = data.report.model_copy(
         update={"problems": (), "notes": (), "steps": (Step.of("rows before", log.rows),)}
     )
     for_files = {option: value for option, value in report.options.items() if option in _FILE_OPTIONS}
     opening = ReadOptions(**for_files | given.model_dump(exclude_defaults=True))
-    is_new = np.zeros(len(log.rows), bool)
     with ExitStack() as stack:
         if items is not None:
             table = stack.enter_context(opened(items, opening, "items"))
@@ -57,7 +51,7 @@ def merged(
             table = stack.enter_context(opened(interactions, opening))
             found = read_later_rows(table, data, given)
             _check_times(log, dated, found.interactions.log, found.interactions.dated, table.name)
-            log, is_new, repeated = _joined(log, found.interactions.log)
+            log, repeated = _joined(log, found.interactions.log)
             catalogue = catalogue.over(found.catalogue) if len(found.catalogue.ids) else catalogue
             note = f"Rows of {table.name} that the run has already, which count once: {repeated:,}."
             report = report.model_copy(
@@ -71,8 +65,8 @@ def merged(
         "options": report.options | given.model_dump(exclude_defaults=True, exclude={"tag_edits"})
     }
     changes["steps"] = (*report.steps, Step.of("with the new rows", log.rows))
-    newer, sources = rebuilt(data, log, dated, catalogue, report.model_copy(update=changes))
-    return Merged(with_tag_edits(newer, given.tag_edits) if given.tag_edits else newer, is_new[sources])
+    newer = rebuilt(data, log, dated, catalogue, report.model_copy(update=changes))
+    return with_tag_edits(newer, given.tag_edits) if given.tag_edits else newer
 
 
 def _check_times(old: Log, dated: bool, new: Log, new_dated: bool, name: str) -> None:
@@ -83,8 +77,8 @@ def _check_times(old: Log, dated: bool, new: Log, new_dated: bool, name: str) ->
         )
 
 
-def _joined(old: Log, new: Log) -> tuple[Log, Mask, int]:
-    """Both, with a repeated row in its newer form alone; which rows are new; and how many were repeated."""
+def _joined(old: Log, new: Log) -> tuple[Log, int]:
+    """Both, with a repeated row in its newer form alone, and how many were repeated."""
     both = Log.joined([old, new])
     rows, is_given = both.rows, np.arange(len(both.rows)) >= len(old.rows)
     pairs = rows.users.astype(np.int64) * len(both.item_ids) + rows.items
@@ -102,12 +96,9 @@ def _joined(old: Log, new: Log) -> tuple[Log, Mask, int]:
     # A rating that was changed in place has the old one's time, or no time at all.
     against = moments[given & np.isin(some.weights, (DISLIKE, WITHDRAWAL))]
     is_replaced = ~given & (repeats | ((some.weights > 0) & np.isin(moments, against)))
-    latest_known = pd.Series(np.where(given, -np.inf, times)).groupby(pairs[shared]).transform("max")
-
-    kept, is_new = np.ones(len(rows), bool), is_given.copy()
+    kept = np.ones(len(rows), bool)
     kept[shared[is_replaced]] = False
-    is_new[shared[repeats | (times < latest_known)]] = False
-    return replace(both, rows=rows.take(kept)), is_new[kept], int((repeats & given).sum())
+    return replace(both, rows=rows.take(kept)), int((repeats & given).sum())
 
 
 def _hashes(*columns: np.ndarray) -> np.ndarray:

@@ -23,11 +23,6 @@ def more(data, folder, rows=None, items=None, **options):
     return merged(stored(data, folder), *files, **options)
 
 
-def new_pairs(update):
-    events = update.data.events.take(update.is_new)
-    return list(zip(update.data.users[events.users], update.data.items[events.items], strict=True))
-
-
 @pytest.mark.parametrize("seed", range(4))
 def test_new_rows_or_the_whole_export_give_what_reading_everything_gives(tmp_path, seed):
     pick = random.Random(seed).choice
@@ -42,11 +37,9 @@ def test_new_rows_or_the_whole_export_give_what_reading_everything_gives(tmp_pat
     whole, first = read_dataset(rows, **options), stored(read_dataset(rows[:60], **options), tmp_path)
     for given in (rows[60:], rows[40:], rows):
         update = merged(first, given)
-        assert update.data.fingerprint == whole.fingerprint
-        assert update.is_new.tolist() == (whole.events.times >= 1.7e9 + 10).tolist()
-        again = merged(update.data, given)
-        assert again.data.fingerprint == whole.fingerprint
-        assert not again.is_new.any()
+        assert update.fingerprint == whole.fingerprint
+        again = merged(update, given)
+        assert again.fingerprint == whole.fingerprint
 
 
 def test_later_rows_are_read_with_the_first_files_choices(tmp_path):
@@ -55,8 +48,8 @@ def test_later_rows_are_read_with_the_first_files_choices(tmp_path):
         tmp_path, first, user_column="wer", item_column="was", value_column="note", value_kind="rating"
     )
     update = more(data, tmp_path, "wer;was;note;date\nu2;a;5;01/02/2024\nu2;c;6;02/02/2024\n")
-    assert new_pairs(update) == [("u2", "c")]  # 5 is low on the first file's scale of ten
-    assert update.data.like_times[-1] == pd.Timestamp("2024-02-02").timestamp()
+    assert pairs(update) == [("u1", "a"), ("u2", "c")]  # 5 is low on the first file's scale of ten
+    assert update.like_times[-1] == pd.Timestamp("2024-02-02").timestamp()
 
 
 @pytest.mark.parametrize(
@@ -70,13 +63,13 @@ def test_a_new_row_takes_back_an_old_like(tmp_path, column, like, against, later
         (later and ",2024-01-01", later and ",2024-02-01"),
     )
     data = read(tmp_path, f"{header}u1,a,{like}{days[0]}\nu1,b,{like}{days[1]}\n")
-    assert pairs(more(data, tmp_path, f"{header}u1,a,{against}{later}\n").data) == [("u1", "b")]
+    assert pairs(more(data, tmp_path, f"{header}u1,a,{against}{later}\n")) == [("u1", "b")]
 
 
 def test_a_newer_items_file_replaces_its_items_and_keeps_edits(tmp_path):
     data = read(tmp_path, tag_edits={"rock": None, "jazz": "blues"})
     newer = 'item,title,tags\nb,B2,Jazz|rock\nd,D,"Food, Drink"\n'
-    update = more(data, tmp_path, items=newer).data
+    update = more(data, tmp_path, items=newer)
     assert list(update.titles) == ["A", "B2", "C", "D"]
     assert tags(update) == {
         "a": ["blues", "folk"],
@@ -91,14 +84,14 @@ def test_a_newer_items_file_replaces_its_items_and_keeps_edits(tmp_path):
 def test_an_item_that_a_filter_left_out_comes_in_with_its_title(tmp_path):
     data = read(tmp_path, "user,item\nu1,a\nu1,b\nu2,a\nu2,b\nu1,c\n", k_core=2)
     update = more(data, tmp_path, "user,item\nu2,c\n")
-    assert (list(update.data.titles), new_pairs(update)) == (["A", "B", "C"], [("u2", "c")])
-    assert tags(update.data)["c"] == ["folk"]
+    assert list(update.titles) == ["A", "B", "C"]
+    assert tags(update)["c"] == ["folk"]
 
 
 def test_one_file_brings_its_new_items_titles(tmp_path):
     header = "customer_id,sku,description,brand\n"
     data = read_dataset(write(tmp_path / "orders.csv", header + "u1,a,Mug,Acme\n"))
-    update = more(data, tmp_path, header + "u1,b,Cap,Zenith\nu2,a,?,Acme\n").data
+    update = more(data, tmp_path, header + "u1,b,Cap,Zenith\nu2,a,?,Acme\n")
     assert (list(update.titles), tags(update)) == (["Mug", "Cap"], {"a": ["Acme"], "b": ["Zenith"]})
 
 
@@ -129,8 +122,8 @@ def test_released_data_takes_its_own_rows_again_and_a_new_one():
     if data.like_times is not None:
         rows["time"] = [*data.like_times, data.like_times.max() + 1]
     update = merged(data, rows, value_column="none")
-    assert new_pairs(update) == [("newcomer", data.items[0])]
-    assert (len(update.data.events), tags(update.data)) == (data.likes.nnz + 1, tags(data))
+    assert set(pairs(update)) - set(pairs(data)) == {("newcomer", data.items[0])}
+    assert (len(update.events), tags(update)) == (data.likes.nnz + 1, tags(data))
 
 
 def test_what_is_forgotten_is_in_no_file(tmp_path):

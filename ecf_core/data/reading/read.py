@@ -51,7 +51,7 @@ def read_dataset(interactions: TableSource, items: TableSource | None = None, **
     logs = [found.interactions.log]
     dated, catalogue, report = found.interactions.dated, found.catalogue, found.report
     del found  # so that the rows are held once, not twice, while they are sorted
-    data = build_dataset(name, logs.pop(), dated, catalogue, report)[0]
+    data = build_dataset(name, logs.pop(), dated, catalogue, report)
     return with_tag_edits(data, chosen.tag_edits) if chosen.tag_edits else data
 
 
