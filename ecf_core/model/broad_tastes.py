@@ -1,7 +1,6 @@
 """About thirty broad tastes, each a family of clusters: its niches. They move no score."""
 
 from collections.abc import Iterator
-from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -17,17 +16,17 @@ from ecf_core.model.model import Model
 from ecf_core.model.naming import (
     DistinctNames,
     best_examples,
-    is_period,
-    naming_tags,
+    name_tags,
     phrase,
     possible_names,
     short_title,
 )
+from ecf_core.model.tag_kinds import is_period, tag_kinds
 from ecf_core.model.telling_tags import telling_tags
 
 MOST_TASTES, NICHES_EACH, ITERATIONS = 30, 4, 20
 LEAST_SHARE = 0.1  # a broad taste is a mixture, so its tags are weaker than a cluster's
-STRONG_FROM, MIXTURE_FROM = 0.3, 0.25
+MIXTURE_FROM = 0.25
 TITLE_ON_MAP = 20  # letters
 MAP_WEIGHT = 0.6
 
@@ -86,9 +85,7 @@ def like_parts(forest: Forest) -> csr_array:
 
 
 def taste_tags(data: Dataset, likes: csr_array) -> list[dict[str, float]]:
-    tags = data.label_tags
-    labels = telling_tags(likes, tags.items, tags.names, LEAST_SHARE)
-    return [{tags.names[tag]: share for tag, share in label.items()} for label in labels]
+    return telling_tags(data, likes, LEAST_SHARE)
 
 
 def name_tastes(data: Dataset, likes: csr_array, kept_names: dict[int, str]) -> NDArray[np.object_]:
@@ -102,19 +99,15 @@ def name_tastes(data: Dataset, likes: csr_array, kept_names: dict[int, str]) -> 
 
 def _possible_names(data: Dataset, tags: dict[str, float], examples: list[int]) -> Iterator[str]:
     """Tags alone if they can do it, as these names are written on the map."""
-    strong = naming_tags(data, tags, STRONG_FROM)
-    for pair in list(combinations(strong, 2))[:3]:
-        if (both := phrase(pair)) != phrase(pair[:1]):
-            yield both
-    yield from (phrase([tag]) for tag in strong if tag not in data.tags and not is_period(tag))
-    # A mixture may still be told by its two commonest kinds of item, as in "1940s & 1950s".
-    kinds = [tag for tag in tags if naming_tags(data, {tag: 1})][:2]
-    if not strong and sum(tags[tag] for tag in kinds) >= MIXTURE_FROM:
-        yield " & ".join(phrase([tag]) for tag in (sorted(kinds) if all(map(is_period, kinds)) else kinds))
-    titles = {item: short_title(data.titles[item]) for item in examples}
-    examples = sorted(examples, key=lambda item: len(titles[item]) > TITLE_ON_MAP)
-    yield from (f"Like {titles[item]}" for item in examples[:1] if not strong)
-    yield from possible_names(data, strong, examples, [])
+    kinds, starts = tag_kinds(data), name_tags(data, tags)
+    yield from (phrase(start) for start in starts[:3] if len(start) > 1 or start[0] in kinds.title_phrases)
+    parts = [tag for tag in tags if name_tags(data, {tag: 1})][:2]
+    if not starts and len(parts) > 1 and sum(tags[tag] for tag in parts) >= MIXTURE_FROM:
+        # A mixture may still be told by its two commonest kinds of item, as in "1940s & 1950s".
+        yield " & ".join(phrase([tag]) for tag in (sorted(parts) if all(map(is_period, parts)) else parts))
+    examples = sorted(examples, key=lambda item: len(short_title(data.titles[item])) > TITLE_ON_MAP)
+    yield from (f"Like {short_title(data.titles[item])}" for item in examples[:1] if not starts)
+    yield from possible_names(data, starts, examples, [])
 
 
 def _pools(tastes: NDArray[np.integer], weights: NDArray[np.floating]) -> csr_array:

@@ -1,7 +1,7 @@
 """Short names that tell clusters apart, such as "1960s Action, like Goldfinger"."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, combinations, count, pairwise
 
@@ -9,8 +9,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ecf_core.data.dataset import Dataset
-from ecf_core.data.derived_tags import TITLE
 from ecf_core.model.kept import kept
+from ecf_core.model.tag_kinds import is_period, tag_kinds
 
 LONGEST_TITLE, LONGEST_PAIR, LONGEST_PHRASE = 40, 60, 34
 NAMED_FROM = 0.4  # of the members' weight; a weaker tag in a name would mislead
@@ -18,7 +18,6 @@ HEAVY = 0.3  # of the heaviest member's weight
 EXAMPLES, BEST_KNOWN = 8, 6
 _BRACKETED_END = re.compile(r"(?<=\S)(\s+(\([^()]*\)|\[[^][]*\]))+$")
 _ARTICLE_LAST = re.compile(r"^([^:]+), (The|A|An|L[ae]s?|Il|El|Das|Der)(?=$|:)")
-_PERIOD = re.compile(r"\d{3}0s|(\d{4}-)?\d{4}|\d\dth century")
 _WORD_START = re.compile(r"^\w|(?<=[ -])(?!(?:of|the|and|in|a|to|on|with|for)\b)\w")
 _JOINT = re.compile(r"(?:^|, )like | & | and |(?<=\d) |(?<=0s) |(?<= century) | \(\d+\)$| #\d+$")
 
@@ -34,41 +33,31 @@ def short_title(title: str) -> str:
     return _clipped(title, LONGEST_TITLE)
 
 
-def phrase(tags: Iterable[str]) -> str:
-    """The first two of these tags that go together: "1960s Action", "Crime & Thriller"."""
-    first, *others = [*tags, ""]
-    for second in others[:-1]:
-        fits = len(first) + len(second) + 3 <= LONGEST_PHRASE and _words(first).isdisjoint(_words(second))
-        if fits and not (is_period(first) and is_period(second)):
-            if is_period(first) or is_period(second):
-                return " ".join(map(_capitalised, sorted([first, second], key=is_period, reverse=True)))
-            return f"{_capitalised(first)} & {_capitalised(second)}"
-    return _capitalised(_clipped(first, LONGEST_PHRASE))
+def phrase(tags: Sequence[str]) -> str:
+    """As in "1960s Action" or "Crime & Thriller"."""
+    if any(map(is_period, tags)):
+        return " ".join(map(_capitalised, sorted(tags, key=is_period, reverse=True)))
+    return " & ".join(_capitalised(_clipped(tag, LONGEST_PHRASE)) for tag in tags)
 
 
-def is_period(tag: str) -> bool:
-    return bool(_PERIOD.fullmatch(tag))
+def name_tags(data: Dataset, shares: dict[str, float]) -> list[tuple[str, ...]]:
+    """The pairs of strong tags, and then the single ones, that a name could start with, best first.
 
-
-def naming_tags(data: Dataset, tags: dict[str, float], least: float = NAMED_FROM) -> list[str]:
-    """Of tags with their shares, those to make a name of, best first.
-
-    The user's own say most. A title phrase partly repeats the example, so one serves only in their place.
+    The user's own say most. A title phrase partly repeats the example, so it stands alone, after them.
     """
-    own, from_titles = _tag_kinds(data)
-    strong = [tag for tag, share in tags.items() if share >= least]
-    if not own.isdisjoint(strong):
-        return [tag for tag in strong if tag in own or is_period(tag)]
-    return [tag for tag in strong if tag in from_titles][:1] or [tag for tag in strong if is_period(tag)]
-
-
-@kept
-def _tag_kinds(data: Dataset) -> tuple[frozenset[str], frozenset[str]]:
-    """The user's own tags, and the phrases of titles."""
-    tags = data.label_tags
-    kinds = data.tags, tags.names[tags.sources == TITLE]
-    own, from_titles = (frozenset(tag for tag in names if not is_period(tag)) for names in kinds)
-    return own, from_titles
+    kinds = tag_kinds(data)
+    strong = [tag for tag, share in shares.items() if share >= NAMED_FROM]
+    usable = [tag for tag in strong if tag in kinds.descriptive or is_period(tag)]
+    pairs = [
+        pair
+        for pair in combinations(usable, 2)
+        if kinds.stems[pair[0]].isdisjoint(kinds.stems[pair[1]])
+        and not all(map(is_period, pair))
+        and len(phrase(pair)) <= LONGEST_PHRASE
+    ]
+    singles = [tag for tag in strong if tag in kinds.descriptive]
+    singles += [tag for tag in strong if tag in kinds.title_phrases and tag not in kinds.minor]
+    return [*pairs, *((tag,) for tag in [*singles, *filter(is_period, strong)])]
 
 
 def best_examples(data: Dataset, members: csr_array, least: float = 0) -> list[list[int]]:
@@ -84,26 +73,22 @@ def best_examples(data: Dataset, members: csr_array, least: float = 0) -> list[l
     return [items[first:end][:EXAMPLES].tolist() for first, end in pairwise(starts)]
 
 
-def possible_names(data: Dataset, tags: list[str], heavy: list[int], others: list[int]) -> Iterator[str]:
-    """Best first: a phrase of the tags, and as an example a `heavy` member that has them."""
+def possible_names(
+    data: Dataset, starts: list[tuple[str, ...]], heavy: list[int], others: list[int]
+) -> Iterator[str]:
+    """Best first: the tags of a start, and as an example a `heavy` member that has them."""
     held, titles = data.label_tags.lists, _titles(data)
-    starts = (
-        dict.fromkeys(map(phrase, [tags, *combinations(tags, 2), *combinations(tags, 1)])) if tags else {}
-    )
-    for start in starts:
-        named = [tag for tag in tags if _words(tag) <= _words(start)]
-        lacking = {item: sum(tag not in held[item] for tag in named) for item in heavy}
-        for item in sorted(heavy, key=lacking.__getitem__):
-            if lacking[item] < max(len(named), 1):
-                title = short_title(titles[item])
+    for tags in starts:
+        for item in heavy:
+            if all(tag in held[item] for tag in tags):
+                start, title = phrase(tags), short_title(titles[item])
                 yield start if _words(title) == _words(start) else f"{start}, like {title}"
     examples = list(dict.fromkeys(short_title(titles[item]) for item in [*heavy, *others]))
     pairs = [" and ".join(pair) for pair in combinations(examples, 2)]
-    for start in list(starts)[:1]:
-        yield from (f"{start}, like {pair}" for pair in pairs[:EXAMPLES] if len(pair) <= LONGEST_TITLE)
     yield from (f"Like {pair}" for pair in pairs[:1] if len(pair) <= LONGEST_PAIR)
     yield from (f"Like {title}" for title in examples[: len(heavy)])
     yield from (f"Like {pair}" for pair in sorted(pairs, key=lambda pair: len(pair) > LONGEST_PAIR))
+    yield from (f"Mostly {title}" for title in examples[:1])
 
 
 @kept

@@ -17,7 +17,7 @@ from ecf_core.model.naming import (
     DistinctNames,
     best_examples,
     name_parts,
-    naming_tags,
+    name_tags,
     possible_names,
     short_title,
 )
@@ -88,8 +88,8 @@ def _names(
     heavy = best_examples(data, forest.members, HEAVY)
     for cluster, label in zip(order.tolist(), label_shares(data, forest, order), strict=True):
         if cluster not in names:
-            tags = naming_tags(data, {tag: share for tag, share, true in label if true})
-            options = possible_names(data, tags, heavy[cluster], examples[cluster])
+            starts = name_tags(data, {tag: share for tag, share, true in label if true})
+            options = possible_names(data, starts, heavy[cluster], examples[cluster])
             names[cluster] = distinct.first_free(options, cluster)
     return [names[cluster] for cluster in range(len(order))]
 

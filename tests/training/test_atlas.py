@@ -11,7 +11,7 @@ from ecf_core.model.forest import Forest
 from ecf_core.model.model import Model
 from ecf_core.model.naming import phrase, short_title
 from ecf_core.training.atlas import chart_clusters
-from ecf_core.training.true_tags import true_labels
+from ecf_core.training.true_tags import true_tags
 
 FILMS = {
     "Goldfinger": "1960s|Action",
@@ -29,7 +29,7 @@ def charted(clusters, films=FILMS, earlier=None):
     items = pd.DataFrame({"item": list(films), "title": list(films), "tags": list(films.values())})
     data = ecf.read_dataset(pd.DataFrame({"user": [f"u{f}" for f in films], "item": list(films)}), items)
     weights = pd.DataFrame(clusters, columns=data.items).fillna(0).to_numpy(np.float32).T
-    labels = true_labels(csr_array(weights), data.label_tags.items, data.label_tags.names)
+    labels = true_tags(csr_array(weights), data)
     forest = Forest.from_tables(csr_array(weights), weights, labels, 1, 2, "mean_relu")
     return Model(data=data, forest=forest, atlas=chart_clusters(data, forest, earlier))
 
@@ -57,9 +57,20 @@ def test_short_titles(title, short):
     assert short_title(title) == short
 
 
-def test_a_phrase_puts_the_period_first_and_repeats_no_word():
-    assert phrase(["1960s", "1970s", "Action"]) == "1960s Action"
-    assert phrase(["classic rock", "hard rock", "blues"]) == "Classic Rock & Blues"
+def test_a_phrase_puts_the_period_first():
+    assert phrase(["action", "1960s"]) == "1960s Action"
+    assert phrase(["classic rock", "blues"]) == "Classic Rock & Blues"
+
+
+def test_an_example_has_all_the_tags_of_its_name():
+    # The 1960s and Horror are both strong here, but no film is 1960s Horror.
+    model = charted([{"Goldfinger": 1, "Alien": 1}] * 3)
+    assert {"1960s", "Horror"} <= set(model.forest.labels[0])
+    assert sorted(model.names) == [
+        "1960s Action, like Goldfinger",
+        "Action, like Goldfinger",
+        "Horror, like Alien",
+    ]
 
 
 def test_names_are_distinct_and_a_cluster_without_tags_is_named_by_its_members():
