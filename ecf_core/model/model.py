@@ -20,7 +20,7 @@ from ecf_core.model.tag_shares import label_shares, weight_shares
 WIDELY_LIKED = 0.05  # this share of the items, the most liked,
 FEWEST_FANS = 10  # if they have this many fans
 RISING_FROM = 2.0
-FEWEST_RECENT = 3
+FEWEST_RECENT = 5
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -64,33 +64,47 @@ class Model:
         return popularity_keys(self.data.popularity * self.forest.trend)
 
     @cached_property
+    def popularity_cluster(self) -> int | None:
+        """On thin data, a cluster of what is popular, which is no taste. It alone has no centre."""
+        centres = self.forest.voting.centres
+        found = np.flatnonzero([] if centres is None else ~centres.any(1) & (self.forest.sizes > 0))
+        return int(found[0]) if len(found) else None
+
+    @cached_property
     def widely_liked_from(self) -> float:
         return max(float(np.quantile(self.data.popularity, 1 - WIDELY_LIKED)), FEWEST_FANS)
 
     @cached_property
     def rising(self) -> dict[int, int]:
-        """The items with a high trend that is more than a stray like or two, and their fans of this week."""
+        """The items with a high trend that the last week bears out, and their fans of that week."""
         times, trending = self.data.like_times, self.forest.trend >= RISING_FROM
         if times is None or not trending.any():
             return {}
         fans = np.bincount(self.data.likes.indices[times > self.last_time - 7 * DAY], minlength=len(trending))
-        return {item: int(fans[item]) for item in np.flatnonzero(trending & (fans >= FEWEST_RECENT)).tolist()}
+        usual = self.data.popularity * (fans.sum() / len(times))
+        rising = np.flatnonzero(trending & (fans >= np.maximum(RISING_FROM * usual, FEWEST_RECENT)))
+        return dict(zip(rising.tolist(), fans[rising].tolist(), strict=True))
 
     @cached_property
     def last_time(self) -> float:
+        """Not the very latest time, which may be a typing error far in the future."""
         times = self.data.like_times
-        return 0.0 if times is None else float(times.max())
+        return 0.0 if times is None else float(np.quantile(times, 0.999, method="higher"))
 
     @cached_property
-    def largest_memberships(self) -> NDArray[np.floating]:
-        """For each item."""
-        return self.forest.memberships.max(axis=1).toarray().ravel()
+    def membership_totals(self) -> NDArray[np.floating]:
+        """For each item; never 0."""
+        return self.forest.memberships.sum(axis=1).clip(1e-30)
 
     @cached_property
-    def true_labels(self) -> list[list[str]]:
-        """The labels without the tags that are false of their cluster, as the `paper` recipe's may be."""
-        labels = label_shares(self.data, self.forest, np.arange(self.forest.n_clusters))
-        return [[found.tag for found in label if found.true] for label in labels]
+    def reason_tags(self) -> list[list[str]]:
+        """Each label's true tags, the user's own first. Beside those, a lone title word is mostly chance."""
+        own, found = set(self.data.tags), []
+        for label in label_shares(self.data, self.forest, np.arange(self.forest.n_clusters)):
+            true = [share.tag for share in label if share.true]
+            first = [tag for tag in true if tag in own]
+            found.append(first + [tag for tag in true if tag not in own and not (first and tag.isalpha())])
+        return found
 
     @cached_property
     def tag_shares(self) -> csr_array:

@@ -13,17 +13,19 @@ from ecf_core.model.query import Query
 
 Kind = Literal["taste", "nearby", "repeat", "rising", "popular", "filler"]
 NAMED_LIKES = 2
-NAMED_TAGS = 2
 CONSIDERED_LIKES = 6
 WORTH_NAMING = 0.25  # of the strongest like's part, and of the largest path
-CLEAR_MEMBER = 0.05  # of a like's largest membership
+CLEAR_MEMBER = 0.02  # of a like's memberships
+CLOSE, CLOSE_WITHOUT_TAGS = 0.25, 0.5  # the overlaps below which a like says less than an item's popularity
 ITEMS_AT_ONCE = 64
+TINY = 1e-300
 
 
 class Citation(NamedTuple):
     cluster: int
-    likes: list[int]  # members of the cluster that vote for it, by their part in the score; perhaps none
+    likes: list[int]  # members of the cluster that vote for it, the most telling first; perhaps none
     like_count: int  # all the likes that vote for it
+    overlap: float  # from 0 to 1, between the first like's clusters and the paths
 
 
 class Reason(NamedTuple):
@@ -40,19 +42,25 @@ def cite(
 ) -> list[Citation]:
     """For each row of paths through these clusters: the largest that has one of the likes as a member.
 
-    If that is a minor path, the largest of all is cited, with no likes.
+    If that is a minor path, the largest of all is cited, with no likes. A like is the more telling, the
+    larger its part in the score, and the more of its own membership lies on these paths.
     """
-    votes = np.maximum(model.forest.votes_of(history.items, history.ranks, clusters), 0)
-    memberships = dense_block(model.forest.memberships, history.items, clusters)
-    members = (votes > 0) & (memberships > CLEAR_MEMBER * model.largest_memberships[history.items, None])
+    likes, rows = history.items, np.arange(len(paths))
+    votes = np.maximum(model.forest.votes_of(likes, history.ranks, clusters), 0)
+    shares = dense_block(model.forest.memberships, likes, clusters) / model.membership_totals[likes, None]
+    members = (votes > 0) & (shares > CLEAR_MEMBER) & (clusters != model.popularity_cluster)
     with_members = paths * members.any(0)
     major = with_members.max(1) >= WORTH_NAMING * paths.max(1)
     cited = np.where(major, with_members.argmax(1), paths.argmax(1))
-    parts = paths / np.maximum(votes.sum(0), 1e-300) @ votes.T * members[:, cited].T
-    strongest = np.argsort(-parts, kind="stable")[:, :CONSIDERED_LIKES]
-    worthy = (parts > WORTH_NAMING * parts.max(1, keepdims=True)).sum(1).tolist()
-    likes = [items[:count] for items, count in zip(history.items[strongest].tolist(), worthy, strict=True)]
-    return list(map(Citation, clusters[cited].tolist(), likes, (votes[:, cited] > 0).sum(0).tolist()))
+
+    parts = paths / np.maximum(votes.sum(0), TINY) @ votes.T
+    overlaps = np.sqrt(paths / np.maximum(paths.sum(1, keepdims=True), TINY)) @ np.sqrt(shares).T
+    merits = parts * overlaps * members[:, cited].T
+    best = np.argsort(-merits, kind="stable")[:, :CONSIDERED_LIKES]
+    worthy = (merits > WORTH_NAMING * merits.max(1, keepdims=True)).sum(1).tolist()
+    named = [items[:count] for items, count in zip(likes[best].tolist(), worthy, strict=True)]
+    counts, overlap = (votes[:, cited] > 0).sum(0), overlaps[rows, best[:, 0]]
+    return list(map(Citation, clusters[cited].tolist(), named, counts.tolist(), overlap.tolist()))
 
 
 def reasons(query: Query, items: NDArray[np.integer]) -> Iterator[Reason]:
@@ -87,18 +95,39 @@ def _reason(query: Query, item: int, citation: Citation | None) -> Reason:
         return Reason("repeat", like_count=1, times=int(query.repeat_paths.times[place]))
     if citation is None:
         return Reason(_renown(model, item) or "filler")
-    cluster, likes, like_count = citation
-    tags_of, titles = model.data.label_tags.lists, model.titles
-    tags = [tag for tag in model.true_labels[cluster] if tag in tags_of[item]]
+    cluster, likes, like_count, overlap = citation
+    tags = [tag for tag in model.reason_tags[cluster] if tag in model.data.label_tags.lists[item]]
     # Another edition under the same title would read as the item being its own reason.
-    likes = [like for like in likes if titles[like] != titles[item]]
-    if not likes:
-        return Reason(_renown(model, item) or "nearby", cluster, like_count, (), tags[:NAMED_TAGS])
+    likes = [like for like in likes if model.titles[like] != model.titles[item]]
+    likes, shared = _sharing_tags(model, likes, tags)
+    if likes and overlap >= (CLOSE if shared else CLOSE_WITHOUT_TAGS):
+        kind: Kind = "taste"
+    elif renown := _renown(model, item):
+        kind = renown
+    elif likes and (shared or overlap >= CLOSE):
+        kind = "taste"
+    else:
+        kind = "filler" if cluster == model.popularity_cluster else "nearby"
+    if kind == "taste":
+        return Reason(kind, cluster, like_count, likes[:NAMED_LIKES], shared)
+    return Reason(kind, cluster, like_count, (), _distinct(tags))
+
+
+def _sharing_tags(model: Model, likes: list[int], tags: list[str]) -> tuple[list[int], list[str]]:
+    """The first like that has any of the tags decides which are named. Other likes must have those too."""
+    tags_of = model.data.label_tags.lists
     for like in likes:
-        if shared := [tag for tag in tags if tag in tags_of[like]][:NAMED_TAGS]:
-            likes = [other for other in likes if set(shared).issubset(tags_of[other])]
-            break
-    return Reason("taste", cluster, like_count, likes[:NAMED_LIKES], shared)
+        if shared := _distinct([tag for tag in tags if tag in tags_of[like]]):
+            return [other for other in likes if set(shared).issubset(tags_of[other])], shared
+    return likes, []
+
+
+def _distinct(tags: list[str]) -> list[str]:
+    """The first, and a second unless one is within the other, as "silver" is within "antique silver"."""
+    for second in tags[1:]:
+        if second.lower() not in tags[0].lower() and tags[0].lower() not in second.lower():
+            return [tags[0], second]
+    return tags[:1]
 
 
 def _renown(model: Model, item: int) -> Kind | None:

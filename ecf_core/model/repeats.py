@@ -40,7 +40,7 @@ def repeat_paths(
     own = own.take(_occasions(own))
     faded = own.weights.astype(np.float64)
     if model.data.dated and own.times is not None:
-        faded *= 0.5 ** ((model.last_time - own.times) / HALF_LIFE)
+        faded *= 0.5 ** ((model.last_time - own.times).clip(0) / HALF_LIFE)
     items, faded = np.concatenate([own.items, basket]), np.concatenate([faded, np.ones(len(basket))])
     voting = np.isin(items, history.items)
     places = np.searchsorted(history.items, items[voting])

@@ -16,9 +16,9 @@ TEMPLATES = {
     "[ Rising this week, liked by {recent_fans}.]",
     "nearby": "[{given_name}: ]From a neighbouring taste[ for {tags}], with {count} behind it.",
     "repeat": "Had it before[, {times} times].",
-    "rising": "Rising this week, liked by {recent_fans}[, and {basis}].",
-    "popular": "Widely liked, by {fans}[, and {basis}].",
-    "filler": "Listed by popularity alone, as it shares no taste with the history.",
+    "rising": "Rising this week, liked by {recent_fans}[, and listed {basis}].",
+    "popular": "Widely liked, by {fans}[, and listed {basis}].",
+    "filler": "Listed {basis}, as no like is close to it.",
 }
 _FIELDS: dict[str, Field] = {
     "title": lambda model, item, _: model.titles[item],
@@ -32,7 +32,10 @@ _FIELDS: dict[str, Field] = {
     "times": lambda _, __, reason: f"{reason.times:,}" if reason.times > 1 else "",
     "fans": lambda model, item, _: counted(model.data.popularity[item], "user"),
     "recent_fans": lambda model, item, _: counted(model.rising.get(item, 0), "user"),
-    "basis": lambda _, __, reason: "listed by popularity alone" if reason.cluster is None else "",
+    "basis": lambda model, _, reason: {
+        model.popularity_cluster: "mainly by popularity",
+        None: "by popularity alone",
+    }.get(reason.cluster, ""),
 }
 _FIELD = re.compile(r"\{([^{}]*)\}")
 _OPTIONAL = re.compile(r"\[([^][]*)\]")

@@ -1,7 +1,5 @@
 """A shop small enough to work out by hand, with dates, repeats, a trend, prices and brands."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
@@ -24,12 +22,15 @@ ITEMS = [  # id, tags, brand, price, memberships of "kitchen" and "garden", tren
 ]
 ORDERS = [
     *[("ann", "cup", day) for day in ("01", "02", "03")],
-    ("ann", "hoe", "04"),
+    ("ann", "hoe", "20"),
     ("bob", "jug", "01"),
     ("bob", "mug", "01"),
     ("cy", "pan", "02"),
     ("cy", "jug", "03"),
-    *[(user, "rake", "04") for user in ("di", "eve", "flo")],
+    *[("gus", item, "05") for item in ("cup", "mug", "pan")],
+    *[("hal", item, "05") for item in ("jug", "cup", "mug")],
+    ("kit", "jug", "05"),
+    *[(user, "rake", "20") for user in ("di", "eve", "flo", "ida", "jo")],
 ]
 
 
@@ -40,9 +41,6 @@ def shop():
         [(u, i, f"2024-03-{day}") for u, i, day in ORDERS], columns=["user", "item", "time"]
     )
     data = ecf.read_dataset(orders, items.assign(title=items["item"].str.title()), tags_column="tags")
-    rows = data.events.take(np.array([0, 0, *range(len(data.events))]))
-    rows.times[:2] -= [2 * 86400, 86400]
-    data = replace(data, like_rows=rows) if len(data.events) < len(ORDERS) else data
     memberships = np.array([row[4] for row in ITEMS], np.float32)
     votes = Votes(6 * np.sign(memberships), None, csr_array(memberships.shape, dtype=np.float32), (1.0, 1.0))
     trend, labels = np.array([row[5] for row in ITEMS], np.float32), [["kitchen", "china"], ["garden"]]

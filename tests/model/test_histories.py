@@ -40,7 +40,7 @@ def test_the_trend_is_a_factor_of_its_own():
         "trend": "2.5",
         "contribution": "7.50",
     }
-    assert why.sentence == "Because of “Hoe”, also tagged garden. Rising this week, liked by 3 users."
+    assert why.sentence == "Because of “Hoe”, also tagged garden. Rising this week, liked by 5 users."
 
 
 def test_repeats_come_back_by_a_path_of_their_own():

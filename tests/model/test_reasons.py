@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 import ecf_core as ecf
 from ecf_core.model.forest import Forest
 from ecf_core.model.recommender import Recommender
+from ecf_core.model.votes import Votes
 from tests.model.shop import shop
 from tests.model.test_explain import histories
 
@@ -58,6 +59,14 @@ def test_a_like_that_only_votes_for_a_cluster_from_outside_is_not_named(tiny):
     row = Recommender(model=model).listing(history=["a"], k=1).items[0]
     assert (row["kind"], row["likes"]) == ("nearby", [])
     assert row["reason"] == "From a neighbouring taste for soul, with 1 like behind it."
+
+
+def test_the_cluster_of_popular_items_is_never_called_a_taste(tiny):
+    everything = csr_array(np.ones((5, 1), np.float32))
+    votes = Votes(np.ones((5, 1), np.float32), np.zeros((1, 1), np.float32), everything)
+    forest = Forest(everything, np.ones(5, np.float32), votes, [[]], np.zeros(1, int), 1, "mean_relu")
+    table = Recommender(model=replace(tiny, forest=forest, atlas=tiny.atlas[:1])).recommend("ann")
+    assert set(table["reason"]) == {"Listed mainly by popularity, as no like is close to it."}
 
 
 @pytest.mark.parametrize(
