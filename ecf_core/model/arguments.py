@@ -14,6 +14,7 @@ from ecf_core.errors import EcfError
 
 NAMED_UNKNOWN = 10
 SEPARATORS = ",;\t"
+TYPED_FILES = (".parquet", ".xlsx", ".xls", ".ods")
 
 
 class UnknownIdsWarning(UserWarning):
@@ -45,21 +46,33 @@ def split_ids(text: str) -> list[str]:
 
 def read_ids(path: Path, kind: str) -> tuple[str, ...]:
     """A text file with an id on each line, or a table with a column of them headed `kind` or "id"."""
+    path, is_text = path.expanduser(), path.suffix.lower() not in TYPED_FILES
+    rows = _text_rows(path) if is_text else _typed_rows(path, kind)
+    headings = ["".join(filter(str.isalpha, cell.lower())) for row in rows[:1] for cell in row]
+    if named := [headings.index(name) for name in (kind, f"{kind}id", "id") if name in headings]:
+        return tuple(cell for row in rows[1:] for cell in row[named[0] : named[0] + 1] if cell)
+    if not is_text or (len(rows) > 1 and any(any(row[1:]) for row in rows)):
+        raise EcfError(f"It is not clear which column of {path.name} has the ids. Head it {kind!r}.")
+    return tuple(cell for row in rows for cell in row if cell)
+
+
+def _text_rows(path: Path) -> list[list[str]]:
     try:
-        raw = path.expanduser().read_bytes()
+        raw = path.read_bytes()
         text = raw.decode("utf-16" if raw[:2] == b"\xff\xfe" else "utf-8-sig")
     except OSError as error:
         raise EcfError(f"Cannot read {str(path)!r}: {error.strerror}.") from None
     except UnicodeDecodeError:
         raise EcfError(f"{path.name} is not UTF-8 text. Save it with one id on each line.") from None
     first_line = text.lstrip().partition("\n")[0]
-    rows = [row for row in _rows(text, max(SEPARATORS, key=first_line.count)) if any(row)]
-    headings = ["".join(filter(str.isalpha, cell.lower())) for row in rows[:1] for cell in row]
-    if named := [headings.index(name) for name in (kind, f"{kind}id", "id") if name in headings]:
-        return tuple(cell for row in rows[1:] for cell in row[named[0] : named[0] + 1] if cell)
-    if len(rows) > 1 and any(any(row[1:]) for row in rows):
-        raise EcfError(f"{path.name} has several columns. Head the one with the ids {kind!r}.")
-    return tuple(cell for row in rows for cell in row if cell)
+    return [row for row in _rows(text, max(SEPARATORS, key=first_line.count)) if any(row)]
+
+
+def _typed_rows(path: Path, kind: str) -> list[list[str]]:
+    from ecf_core.data.reading.sources import read_texts
+
+    table = read_texts(path, f"{kind}s", [kind])
+    return [list(table.columns), *table.fillna("").to_numpy().tolist()]
 
 
 def _rows(text: str, separator: str) -> list[list[str]]:

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from ecf_core.arrays import column_entries, indicator
 from ecf_core.data.dataset import Dataset
-from ecf_core.data.reading.values import to_numbers
+from ecf_core.data.reading.numbers import to_amounts
 from ecf_core.errors import EcfError
 
 NUMERIC_SHARE = 0.8  # of a column's filled cells
@@ -31,7 +31,7 @@ class ItemColumns:
         found = {}
         for name in self._other:
             codes, texts = pd.factorize(self._other[name].fillna(""))
-            numbers = to_numbers(texts.str.strip(" $£€¥"))[codes]
+            numbers = to_amounts(texts.str.strip())[codes]
             if np.isfinite(numbers).sum() >= max(NUMERIC_SHARE * (texts != "")[codes].sum(), 1):
                 found[name] = numbers
         return found

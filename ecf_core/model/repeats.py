@@ -18,7 +18,7 @@ from ecf_core.model.kept import kept
 from ecf_core.model.model import Model
 
 HALF_LIFE = 360 * DAY
-PER_ODDS = 12
+PER_ODDS = 5
 DEMAND_POWER = 0.25
 
 

@@ -93,9 +93,15 @@ def test_a_list_comes_from_a_file_in_its_usual_forms(tmp_path, text):
     assert scored(SHOP.recommend("ann", steering={"deny": tmp_path / "out.txt"})) == UNSTEERED[2:]
 
 
+def test_a_list_comes_from_a_workbook_or_parquet(tmp_path):
+    pd.DataFrame({"stock": [0, 0], "item": [7, 12]}).to_excel(tmp_path / "out.xlsx", index=False)
+    pd.DataFrame({"item_id": [7, 12]}).to_parquet(tmp_path / "out.parquet")
+    assert [ecf.Steering(deny=file).deny for file in tmp_path.iterdir()] == [("7", "12")] * 2
+
+
 def test_a_table_whose_id_column_is_unclear_is_refused(tmp_path):
     (tmp_path / "stock.csv").write_text("7,12\n12,7\n")
-    with pytest.raises(ecf.EcfError, match="several columns"):
+    with pytest.raises(ecf.EcfError, match="which column"):
         read_ids(tmp_path / "stock.csv", "item")
 
 
