@@ -101,8 +101,14 @@ def _possible_names(data: Dataset, tags: dict[str, float], examples: list[int]) 
     """Tags alone if they can do it, as these names are written on the map."""
     kinds, starts = tag_kinds(data), name_tags(data, tags)
     yield from (phrase(start) for start in starts[:3] if len(start) > 1 or start[0] in kinds.title_phrases)
-    parts = [tag for tag in tags if name_tags(data, {tag: 1})][:2]
-    if not starts and len(parts) > 1 and sum(tags[tag] for tag in parts) >= MIXTURE_FROM:
+    usable = [tag for tag in tags if name_tags(data, {tag: 1})]
+    parts = usable[:1]
+    parts += [
+        tag
+        for tag in usable
+        if kinds.stems[tag].isdisjoint(kinds.stems[usable[0]]) and tags[tag] > tags[usable[0]] / 2
+    ][:1]
+    if not starts and sum(tags[tag] for tag in parts) >= MIXTURE_FROM:
         # A mixture may still be told by its two commonest kinds of item, as in "1940s & 1950s".
         yield " & ".join(phrase([tag]) for tag in (sorted(parts) if all(map(is_period, parts)) else parts))
     examples = sorted(examples, key=lambda item: len(short_title(data.titles[item])) > TITLE_ON_MAP)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import chain, combinations, count, pairwise
+from itertools import chain, combinations, count, pairwise, product
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -56,7 +56,8 @@ def name_tags(data: Dataset, shares: dict[str, float]) -> list[tuple[str, ...]]:
         and len(phrase(pair)) <= LONGEST_PHRASE
     ]
     singles = [tag for tag in strong if tag in kinds.descriptive]
-    singles += [tag for tag in strong if tag in kinds.title_phrases and tag not in kinds.minor]
+    phrases = [tag for tag in strong if tag in kinds.title_phrases and tag not in kinds.minor]
+    singles += sorted(phrases, key=lambda tag: tag in kinds.modifiers)
     return [*pairs, *((tag,) for tag in [*singles, *filter(is_period, strong)])]
 
 
@@ -76,13 +77,12 @@ def best_examples(data: Dataset, members: csr_array, least: float = 0) -> list[l
 def possible_names(
     data: Dataset, starts: list[tuple[str, ...]], heavy: list[int], others: list[int]
 ) -> Iterator[str]:
-    """Best first: the tags of a start, and as an example a `heavy` member that has them."""
+    """Best first: the tags of a start, and as an example a member that has them, `heavy` if it can be."""
     held, titles = data.label_tags.lists, _titles(data)
-    for tags in starts:
-        for item in heavy:
-            if all(tag in held[item] for tag in tags):
-                start, title = phrase(tags), short_title(titles[item])
-                yield start if _words(title) == _words(start) else f"{start}, like {title}"
+    for tags, item in chain(product(starts, heavy), product(starts, others[: EXAMPLES // 2])):
+        if all(tag in held[item] for tag in tags):
+            start, title = phrase(tags), short_title(titles[item])
+            yield start if _words(title) == _words(start) else f"{start}, like {title}"
     examples = list(dict.fromkeys(short_title(titles[item]) for item in [*heavy, *others]))
     pairs = [" and ".join(pair) for pair in combinations(examples, 2)]
     yield from (f"Like {pair}" for pair in pairs[:1] if len(pair) <= LONGEST_PAIR)

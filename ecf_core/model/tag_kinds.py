@@ -1,6 +1,7 @@
 """What kind of thing each label tag is, which decides how much it can say of a cluster."""
 
 import re
+from collections import Counter
 from typing import NamedTuple
 
 from ecf_core.data.dataset import Dataset
@@ -19,6 +20,7 @@ class TagKinds(NamedTuple):
     initials: dict[str, str]  # "young adult" may be spelt "ya"
     descriptive: frozenset[str]  # the user's own, unless they are personal
     title_phrases: frozenset[str]
+    modifiers: frozenset[str]  # title words that start more titles than they end: "mini", but not "bottle"
     minor: frozenset[str]  # those that are used only where better ones run out
 
 
@@ -41,8 +43,16 @@ def tag_kinds(data: Dataset) -> TagKinds:
         {tag: "".join(part[0] for part in parts) for tag, parts in spelt.items() if len(parts) > 1},
         descriptive,
         phrases,
+        frozenset() if descriptive else _modifiers(data, {tag: spelt[tag] for tag in phrases}),
         frozenset(personal | stray),
     )
+
+
+def _modifiers(data: Dataset, phrases: dict[str, list[str]]) -> frozenset[str]:
+    titles = [title for title in words(data.titles) if title]
+    first, last = (Counter(_stem(title[end]) for title in titles) for end in (0, -1))
+    singles = {tag: _stem(parts[0]) for tag, parts in phrases.items() if len(parts) == 1}
+    return frozenset(tag for tag, stem in singles.items() if first[stem] >= last[stem])
 
 
 def _stem(word: str) -> str:
