@@ -12,3 +12,4 @@ from .progress import Progress as Progress
 from .run import Run as Run
 from .run import load as load
 from .settings import Settings as Settings
+from .updating import update as update

@@ -7,7 +7,7 @@ import warnings
 
 import typer
 
-from ecf_core.cli import app, audience, browse, check, compare, recommend, runs, serve, tags, train
+from ecf_core.cli import app, audience, browse, check, compare, recommend, runs, serve, tags, train, update
 from ecf_core.cli.output import discard, say
 from ecf_core.errors import EcfError, one_line
 
@@ -15,6 +15,7 @@ COMMANDS = (
     app.app,
     check.check,
     train.train,
+    update.update,
     recommend.recommend,
     recommend.similar,
     recommend.explain,

@@ -12,7 +12,11 @@ from ecf_core.settings import Settings, as_typed
 
 if TYPE_CHECKING:
     from ecf_core.jobs.data_source import DataSource
-    from ecf_core.run import Run
+    from ecf_core.jobs.training import Train, Update
+
+Device = Annotated[str | None, Option(metavar="auto|cpu|cuda", help="Where to train.")]
+NewName = Annotated[str | None, Option("--name", metavar="NAME", help="The new run's name.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace a run of that name.")]
 
 
 @with_source
@@ -20,39 +24,41 @@ def train(
     source: "DataSource",
     recipe: Annotated[str | None, Option(metavar="NAME", help="How to train (default: joint).")] = None,
     assignments: Assignments = None,
-    device: Annotated[str | None, Option(metavar="auto|cpu|cuda", help="Where to train.")] = None,
+    device: Device = None,
     no_test: Annotated[bool, Option("--no-test", help="Hold out no likes, and report no accuracy.")] = False,
-    name: Annotated[str | None, Option("--name", metavar="NAME", help="The run's name.")] = None,
-    overwrite: Annotated[bool, Option("--overwrite", help="Replace a run of that name.")] = False,
+    name: NewName = None,
+    overwrite: Overwrite = False,
     accepted_tags: Annotated[bool, Option("--accepted-tags", help="Add the tags you accepted.")] = False,
     format: FormatOption = None,
 ) -> None:
     """Train a forest, save it as a run, and print its held-out accuracy."""
     from ecf_core.jobs.training import Train
-    from ecf_core.training.torchrun import is_leader
 
     flags = {"recipe": recipe, "device": device, "test_share": 0 if no_test else None}
     settings = _starting_settings(source).changed(
         **key_values(assignments) | {key: value for key, value in flags.items() if value is not None}
     )
-    with progress_bar() as on_progress:
-        task = Train(
-            source=source, settings=settings, name=name, overwrite=overwrite, accepted_tags=accepted_tags
-        )
-        run = task.saved_run(on_progress if is_leader() else silent)
-    if run:
-        report_new_run(run, format)
+    make_run(
+        Train(source=source, settings=settings, name=name, overwrite=overwrite, accepted_tags=accepted_tags),
+        format,
+    )
 
 
-def report_new_run(run: "Run", format: Format | None) -> None:
+def make_run(task: "Train | Update", format: Format | None) -> None:
     from ecf_core.evaluation.protocol import shortfall
+    from ecf_core.training.torchrun import is_leader
 
+    with progress_bar() as on_progress:
+        run = task.saved_run(on_progress if is_leader() else silent)
+    if run is None or run.folder is None:
+        return
     manifest = run.manifest
     for note in (*run.data.report.remarks(), *manifest.notices):
         say(f"Note: {note}")
     say(f"Trained on {run.data.summary} in {sum(manifest.seconds.values()):.1f} s ({manifest.device}).")
-    if run.folder:
-        say(f"Saved run {run.folder.name!r} in {run.folder}. Open it with: ecf app")
+    say(f"Saved run {run.folder.name!r} in {run.folder}. Open it with: ecf app")
+    if run.last_update:
+        say(run.last_update.summary)
     if manifest.test:
         say(manifest.test)
     if manifest.metrics:

@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field
 
 from ecf_core.jobs.comparing import Compare, Sweep
 from ecf_core.jobs.data_source import DataSource
-from ecf_core.jobs.training import Train
+from ecf_core.jobs.training import Train, Update
 from ecf_core.progress import OnProgress
 from ecf_core.run import load
 from ecf_core.store.artifacts import find_run
@@ -30,4 +30,4 @@ class SuggestTags(BaseModel, frozen=True):
         return "The suggestions are on the Missing tags page."
 
 
-Task = Annotated[Train | SuggestTags | Compare | Sweep, Field(discriminator="kind")]
+Task = Annotated[Train | Update | SuggestTags | Compare | Sweep, Field(discriminator="kind")]

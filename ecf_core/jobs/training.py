@@ -1,7 +1,9 @@
 """The tasks that end in a saved run."""
 
 from contextlib import suppress
-from typing import Literal
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
@@ -21,6 +23,7 @@ from ecf_core.store.manifest import Parent, read_manifest
 from ecf_core.tags.catalogue import continuing, saved_catalogue
 from ecf_core.tags.decisions import TagDecisions
 from ecf_core.training.torchrun import data_for_ranks, is_leader
+from ecf_core.updating import Forget, continued_training, finish_update, updated_data
 
 
 class _NewRun(BaseModel, frozen=True):
@@ -93,3 +96,39 @@ class Train(_NewRun, frozen=True):
         if self.name is not None and self.overwrite:
             data = continuing(data, saved_catalogue(run_folder(self.name)))
         return TagDecisions(data).for_training(self.accepted_tags)
+
+
+class Update(_NewRun, frozen=True):
+    kind: Literal["update"] = "update"
+    run: str
+    interactions: Path | None = None
+    items: Path | None = None
+    forget: list[str] = []  # users or items
+    forget_users: list[str] = []
+    forget_items: list[str] = []
+    options: dict[str, Any] = {}  # for reading, where the run's own do not serve
+    device: str = "auto"
+
+    @property
+    def title(self) -> str:
+        return "Updating"
+
+    @property
+    def before(self) -> str:
+        return self.run
+
+    def saved_run(self, on_progress: OnProgress) -> Run | None:
+        self.check_destination()
+        on_progress(Progress("Reading the data"))
+        earlier, forget = load(find_run(self.run)), Forget(self.forget, self.forget_users, self.forget_items)
+        read = partial(updated_data, earlier.data, self.interactions, self.items, forget, self.options)
+        with data_for_ranks(read, earlier.settings.changed(device=self.device)) as data:
+            training = continued_training(earlier, data, self.device, on_progress)
+            forest = training.fit()
+        if not is_leader():
+            return None
+        run = finish_update(earlier, training, forest)
+        on_progress(Progress("Saving"))
+        self.save(run)
+        discard_uploads(self.interactions, self.items)
+        return run

@@ -14,6 +14,7 @@ from scripts.benchmark import (
     serve,
     speed,
     tags,
+    updates,
 )
 
 cli = typer.Typer(
@@ -35,6 +36,7 @@ for part in (
     next_orders.next_orders,
     serve.serve,
     labels.labels,
+    updates.updates,
     tags.tags,
     look_alikes.look_alikes,
 ):
