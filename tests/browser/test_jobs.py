@@ -1,3 +1,4 @@
+import json
 import re
 import shutil
 
@@ -75,6 +76,34 @@ def test_retrain_compare_open_rename_and_delete(visit, artifacts):
     tab.press("Delete…")
     tab.press("Delete for good")
     assert (set(saved_runs().runs), tab.in_address("run")) == ({"better", "odd"}, "better")
+
+
+def test_add_new_data_and_forget_a_user(visit, artifacts, tmp_path):
+    (tmp_path / "week.csv").write_text("user,item\nnewcomer,jazz-1\nnewcomer,jazz-2\n")
+    tab = visit()
+    tab.press("Add new data")
+    tab.press("Update", tab.sidebar)
+    expect(tab.sidebar).to_contain_text("Add a file, or name what to forget")
+    tab.sidebar.locator("input[type=file]").first.set_input_files(tmp_path / "week.csv")
+    tab.press("Forget users")
+    tab.fill("Users to forget", "u1, u2")
+    tab.fill("Name of the updated run", "later")
+    tab.press("Update", tab.sidebar)
+    expect(job(tab)).to_contain_text("Updating: done")
+    tab.follow("See what changed")
+    expect(tab.page.locator(".st-key-run-summary")).to_contain_text("updated from records")
+    old, new = (set(ecf.load(artifacts / name).data.users) for name in ("records", "later"))
+    assert (new - old, old - new) == ({"newcomer"}, {"u1", "u2"})
+
+
+def test_a_run_that_does_not_beat_popularity_says_so(visit, artifacts):
+    path = artifacts / "records" / "manifest.json"
+    manifest = json.loads(path.read_text())
+    manifest["metrics"]["popularity"] = manifest["metrics"]["ecf"]
+    path.write_text(json.dumps(manifest))
+    summary = visit("why").page.locator(".st-key-run-summary")
+    expect(summary.get_by_test_id("stAlert")).to_contain_text("does not beat popularity")
+    expect(summary).to_contain_text(manifest["test"])
 
 
 def test_a_job_outlives_other_clicks_and_a_reload_shows_in_a_second_tab_and_cancels(visit):

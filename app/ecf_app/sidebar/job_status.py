@@ -15,8 +15,9 @@ from ecf_core.evaluation.protocol import HEADLINE, MODEL_TITLES
 from ecf_core.jobs.comparing import Sweep
 from ecf_core.jobs.runner import Job, cancel_job, current_job, dismiss_job
 from ecf_core.jobs.tasks import SuggestTags
-from ecf_core.jobs.training import Train
+from ecf_core.jobs.training import Train, Update
 from ecf_core.store.artifacts import saved_runs
+from ecf_core.store.manifest import Manifest
 
 COMPARED = {"ndcg@10": "NDCG@10", "recall@20": "Recall@20", "hit_rate@10": "Hit rate@10"}
 
@@ -52,8 +53,8 @@ def _show_ended(job: Job) -> None:
     st.write(f"**{escape.markdown(job.task.title)}: {job.status}**")
     if job.status == "failed":
         st.error(on_page(job.result))
-    elif job.status == "done" and isinstance(job.task, Train):
-        _show_new_run(job.result, job.task.before)
+    elif job.status == "done" and isinstance(job.task, Train | Update):
+        _show_new_run(job.result, job.task)
     elif job.status == "done" and isinstance(job.task, SuggestTags):
         link("missing_tags", "See the suggestions", "sell", run=job.task.run)
     elif job.status == "done":
@@ -64,22 +65,33 @@ def _show_ended(job: Job) -> None:
     st.button("Dismiss", type="tertiary", on_click=dismiss_job)
 
 
-def _show_new_run(name: str, before: str | None) -> None:
+def _show_new_run(name: str, task: Train | Update) -> None:
     runs = saved_runs().runs
     if name not in runs:
         return
-    new, old = runs[name], runs.get(before or "")
-    if new.metrics:
-        comparable = old and new.same_test_as(old)
-        if old and comparable:
-            rivals = {before: old.metrics["ecf"]}
-        else:
-            best = max(new.metrics.keys() - {"ecf"}, key=lambda model: new.metrics[model][HEADLINE])
-            rivals = {MODEL_TITLES[best]: new.metrics[best]}
-        table = pd.DataFrame({name: new.metrics["ecf"], **rivals}).loc[list(COMPARED)]
-        st.table(table.rename(index=COMPARED, columns=escape.markdown).map("{:.3f}".format), border=False)
-        if old and not comparable:
-            st.caption(escape.markdown(f"{before} had another test, so its figures would not compare."))
+    new, old = runs[name], runs.get(task.before or "")
+    if isinstance(task, Update):  # it is the earlier run that the new data tests
+        st.caption(escape.markdown(new.test))
+        _show_accuracy({task.run: new.metrics.get("ecf", {}), **_best_rival(new)})
+    elif old and new.same_test_as(old):
+        _show_accuracy({name: new.metrics["ecf"], str(task.before): old.metrics["ecf"]})
+    elif new.metrics:
+        _show_accuracy({name: new.metrics["ecf"], **_best_rival(new)})
+        if old:
+            st.caption(escape.markdown(f"{task.before} had another test, so its figures would not compare."))
     if name != run_name() and st.button(f"Open {escape.markdown(name)}", type="primary"):
         switch_run(name)
         st.rerun()
+    if isinstance(task, Update):
+        link("trends", "See what changed", "trending_up", run=name)
+
+
+def _best_rival(run: Manifest) -> dict[str, dict[str, float]]:
+    rivals = sorted(run.metrics.keys() - {"ecf"}, key=lambda model: run.metrics[model][HEADLINE])
+    return {MODEL_TITLES[model]: run.metrics[model] for model in rivals[-1:]}
+
+
+def _show_accuracy(columns: dict[str, dict[str, float]]) -> None:
+    if all(columns.values()):
+        table = pd.DataFrame(columns).loc[list(COMPARED)].rename(index=COMPARED, columns=escape.markdown)
+        st.table(table.map("{:.3f}".format), border=False)

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from ecf_app import escape, session
+from ecf_app.sidebar.add_data import show_add_data
 from ecf_app.sidebar.job_status import show_job
 from ecf_app.sidebar.manage_runs import show_manage
 from ecf_app.sidebar.retrain import show_retrain
@@ -22,6 +23,8 @@ def show_sidebar(saved: SavedRuns) -> None:
     show_job()
     with st.container(gap="xsmall"):
         show_retrain()
+        if name := session.run_name():
+            show_add_data(name)
         show_manage(saved)
     if news := st.session_state.pop("news", None):
         st.toast(escape.markdown(news))

@@ -4,23 +4,22 @@ import streamlit as st
 
 from ecf_core.errors import EcfError
 from ecf_core.jobs.runner import start_job
-from ecf_core.jobs.training import Train
+from ecf_core.jobs.training import Train, Update
 from ecf_core.store.artifacts import run_folder
 
 
-def form_key(name: str) -> str:
-    """For a widget that is emptied once its job has started."""
-    return f"{name}-{st.session_state.get('runs started', 0)}"
+def form_key(kind: str, name: str) -> str:
+    """For a widget that is emptied once a task of this kind has started."""
+    return f"{kind}-{name}-{st.session_state.get(f'{kind} tasks', 0)}"
 
 
-def name_box(form: str, label: str = "Name") -> str | None:
-    about = "What to call the new run."
-    return st.text_input(label, key=form_key(form), placeholder="Automatic", help=about).strip() or None
+def name_box(kind: str, label: str) -> str | None:
+    return st.text_input(label, key=form_key(kind, "name"), placeholder="Automatic").strip() or None
 
 
-def start_new_run(task: Train) -> None:
+def start_new_run(task: Train | Update) -> None:
     if task.name and run_folder(task.name).exists():
         raise EcfError(f"{task.name!r} is taken. Choose another name, or leave the box empty.")
     start_job(task)
-    st.session_state["runs started"] = st.session_state.get("runs started", 0) + 1
+    st.session_state[f"{task.kind} tasks"] = st.session_state.get(f"{task.kind} tasks", 0) + 1
     st.rerun()

@@ -34,7 +34,7 @@ def show_retrain() -> None:
         values = _inputs([name for name in used if name in MAIN_FIELDS], usual, typed)
         with st.expander("Advanced", type="compact"):
             values |= _inputs([name for name in used[1:] if name not in MAIN_FIELDS], usual, typed)
-            name = name_box("retrain")
+            name = name_box("train", "Name")
         if unused := ", ".join(option_label(name) for name in typed if name not in used):
             st.caption(escape.markdown(f"Kept for the other recipe, as this one does not use it: {unused}."))
         if top.button("Train", type="primary", width="stretch", disabled=is_busy()):

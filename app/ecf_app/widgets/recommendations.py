@@ -52,7 +52,8 @@ def show_recommendations(question: Question) -> None:
                 st.button(label, f"why-{row.rank}", on_click=url.put, kwargs={"item": row.item})
             if row.item == opened:
                 show_explanation(question.explain(row.item))
-                _show_fewest_likes(question, row.item)
+                if row.kind != "repeat":
+                    _show_fewest_likes(question, row.item)
     download(table, "recommendations")
 
 
