@@ -70,7 +70,9 @@ class Dataset:
 
     @property
     def summary(self) -> str:
-        return ", ".join(f"{count:,} {kind}" for kind, count in self.counts.items())
+        counts = ", ".join(f"{count:,} {kind}" for kind, count in self.counts.items())
+        derived = 0 if self.derived_tags is None else len(self.derived_tags.names)
+        return f"{counts} and {derived:,} derived ones" if derived else counts
 
     @cached_property
     def popularity(self) -> NDArray[np.intp]:

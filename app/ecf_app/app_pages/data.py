@@ -1,73 +1,131 @@
-"""Upload files, see what was understood, and train on them."""
+"""Upload one file or two, see what was understood, and train on them."""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
 from ecf_app.session import run_if_any, run_name
-from ecf_app.widgets import text
-from ecf_app.widgets.data_report import show_data_report
+from ecf_app.widgets import reading_choices, text
+from ecf_app.widgets.data_report import show_accuracy, show_data_report
 from ecf_app.widgets.jobs import begin, is_busy
 from ecf_app.widgets.links import link
-from ecf_app.widgets.tables import show_table
-from ecf_app.widgets.upload import choose_columns, other_options, upload
+from ecf_app.widgets.tag_editor import show_tag_editor, waiting_edits
+from ecf_app.widgets.upload import lasting_upload
 from ecf_app.widgets.welcome import offer_public_data
 from ecf_core.data.dataset import Dataset
-from ecf_core.jobs.data_source import DataSource as Source
+from ecf_core.data.reading.options import Question
+from ecf_core.data.tag_edits import edits_in, with_tag_edits
+from ecf_core.errors import EcfError
+from ecf_core.jobs.data_source import DataSource
 from ecf_core.jobs.runner import current_job
 from ecf_core.jobs.training import Train
+from ecf_core.run import Run
 from ecf_core.tags.decisions import TagDecisions
 
 
 @st.cache_resource(max_entries=1, show_spinner="Reading the files…")
-def read(source_json: str) -> Dataset:
-    return Source.model_validate_json(source_json).read()
+def read(source_json: str) -> Dataset | EcfError:
+    """A refusal is kept too: it may have taken as long to find."""
+    try:
+        return DataSource.model_validate_json(source_json).read()
+    except EcfError as error:
+        return error.with_traceback(None)
 
 
-def offer_training(source: Source, data: Dataset) -> None:
-    job = current_job()
-    with st.container(horizontal=True, vertical_alignment="center", width="content"):
-        if job and job.status == "done" and isinstance(job.task, Train) and job.task.source == source:
-            link("clusters", "Trained: see its clusters", "check_circle", run=job.result)
-        accepted = int((TagDecisions(data).table()["decision"] == "accepted").sum())
-        add = accepted and st.checkbox(f"Add the {text.counted(accepted, 'tag')} accepted earlier", True)
+@st.cache_resource(max_entries=1, show_spinner=False, hash_funcs={Dataset: id})
+def edited(data: Dataset, edits: dict[str, str | None]) -> tuple[Dataset, Dataset]:
+    """Also holds on to `data`, so that no other takes its id."""
+    return with_tag_edits(data, edits) if edits else data, data
+
+
+def show_uploads(interactions: Path, items: Path | None) -> None:
+    options: dict[str, Any] = {
+        o: value for o, value in reading_choices.chosen().items() if value not in (None, "", [], {})
+    }
+    source = DataSource(interactions=interactions, items=items, options=options)
+    data = read(source.model_dump_json())
+    outcome = data.report if isinstance(data, Dataset) else data
+    with st.grid(2 if items else 1, min_column_width=380, gap="medium"):
+        for path, is_items in ((interactions, False), (items, True)):
+            if path:
+                with st.container():
+                    reading_choices.show_file(path, is_items, bool(items), outcome)
+    reading_choices.show_other_options()
+    label = "Train on these files" if items else "Train on this file"
+    if isinstance(data, EcfError):
+        if not isinstance(data, Question):
+            st.error(text.on_page(str(data)))
+        st.button(label, type="primary", disabled=True, help="Settle the doubt above first.")
+        return
+    # Next month's export keeps the edits of the run that it follows.
+    earlier = edits_in(run.data.report) if (run := run_if_any()) and run.data.name == data.name else {}
+    edits = earlier | waiting_edits("")
+    with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
+        st.subheader("What was understood", anchor=False, width="content")
+        review = TagDecisions(data).review()
+        accepted = text.counted(review.accepted_count, "tag")
+        add = review.accepted_count and st.checkbox(f"Add the {accepted} accepted earlier", True)
+        source = source.model_copy(update={"options": options | ({"tag_edits": edits} if edits else {})})
         task = Train(source=source, before=run_name(), accepted_tags=bool(add))
-        st.button("Train on these files", type="primary", on_click=begin, args=[task], disabled=is_busy())
+        st.button(label, type="primary", on_click=begin, args=[task], disabled=is_busy())
+    for remark in review.remarks():
+        st.info(text.on_page(remark))
+    show_with_tags(edited(data, edits)[0], "")
+
+
+def show_run(run: Run, name: str) -> None:
+    st.subheader("This run's data", anchor=False)
+    data = edited(run.data, edits := waiting_edits(name))[0]
+    show_with_tags(data, name)
+    if edits_in(data.report) != edits_in(run.data.report):
+        source = DataSource(run=name, options={"tag_edits": edits})
+        task = Train(source=source, settings=run.manifest.next_settings, before=name)
+        st.info("This run does not have these edits yet. A retrained one keeps them from then on.")
+        st.button("Retrain with these edits", type="primary", on_click=begin, args=[task], disabled=is_busy())
+    show_accuracy(run)
+
+
+def show_with_tags(data: Dataset, subject: str) -> None:
+    show_data_report(data)
+    if len(data.label_tags.names) or edits_in(data.report):
+        show_tag_editor(data, subject)
 
 
 text.page_title(
-    "Data", "Bring two files: who liked what, and the items with their tags. They stay on this computer."
+    "Data",
+    "Bring a file of who liked or bought what, and the items' titles and tags if they are in another. "
+    "They stay on this computer.",
 )
 with st.grid(2, min_column_width=300):
-    interactions = upload("Interactions: a user and an item on each row", "`user,item,rating`")
-    items = upload("Items: a title and tags for each", "`item,title,tags`")
+    interactions = lasting_upload(
+        "interactions",
+        "Interactions: a user and an item on each row",
+        "`user,item,rating`",
+        partial(reading_choices.forget_choices, False),
+    )
+    items = lasting_upload(
+        "items",
+        "Items, if you have them: a title and tags for each",
+        "`item,title,tags`",
+        partial(reading_choices.forget_choices, True),
+    )
 
-if interactions and items:
-    options = other_options()
-    columns: dict[str, str | None] = {}
-    with st.grid(2, min_column_width=380, gap="medium"):
-        for path, is_items in ((interactions, False), (items, True)):
-            with st.container(), text.errors_shown():
-                columns |= choose_columns(path, is_items, options)
-    source = Source(interactions=interactions, items=items, options=options | columns)
-    with text.errors_shown():
-        data = read(source.model_dump_json())
-        with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
-            st.subheader("What was understood", anchor=False, width="content")
-            offer_training(source, data)
-        show_data_report(data)
-elif interactions or items:
-    st.info(f"Now add the {'items' if interactions else 'interactions'} file.")
-elif run := run_if_any():
-    st.subheader("This run's data", anchor=False)
-    show_data_report(run.data)
-    if run.manifest.metrics:
-        tested = text.counted(run.manifest.counts["tested_users"], "user")
-        st.subheader(
-            "Accuracy on held-out likes", anchor=False, help=f"The mean over {tested}; higher is better."
-        )
-        figure = {
-            name: st.column_config.NumberColumn(label, format="%.3f")
-            for name, label in (("ecf", "This run"), ("popularity", "Popular items"))
-        }
-        show_table(run.metrics, "accuracy", {"metric": "Metric", **figure})
+job = current_job()
+if (
+    job
+    and job.status == "done"
+    and isinstance(job.task, Train)
+    and job.task.source.interactions
+    and not interactions
+):
+    link("clusters", "Trained: see its clusters", "check_circle", run=job.result)
+if interactions:
+    show_uploads(interactions, items)
+elif items:
+    st.info("Now add the interactions file.")
+elif (run := run_if_any()) and (name := run_name()):
+    show_run(run, name)
 else:
     offer_public_data()

@@ -1,23 +1,22 @@
 """What was understood of a data set."""
 
 import numpy as np
-import pandas as pd
 import streamlit as st
 
 from ecf_app.figures.curves import long_tail
 from ecf_app.widgets import text
 from ecf_app.widgets.charts import show_chart
 from ecf_app.widgets.fields import with_labels
-from ecf_app.widgets.tables import show_table
-from ecf_core.arrays import best_first
+from ecf_app.widgets.tables import bar, show_table
 from ecf_core.data.dataset import Dataset
-from ecf_core.data.shape import steps_table, tag_coverage
-from ecf_core.figures.bars import weight_bars
+from ecf_core.data.shape import steps_table, tag_coverage, tags_table
+from ecf_core.evaluation.protocol import MODEL_TITLES, shortfall
+from ecf_core.run import Run
 
 
 def show_data_report(data: Dataset) -> None:
     with st.grid(5, min_column_width=105):
-        for kind, count in data.counts.items():
+        for kind, count in (data.counts | {"tags": len(data.label_tags.names)}).items():
             st.metric(kind.capitalize(), f"{count:,}")
         st.metric("Items with a tag", f"{tag_coverage(data):.1%}")
     columns = [
@@ -43,12 +42,35 @@ def show_data_report(data: Dataset) -> None:
             )
         with st.container():
             st.subheader("Commonest tags", anchor=False)
-            tags = best_first(data.tag_counts, 6)
-            shares = pd.Series(data.tag_counts[tags] / len(data.items))
-            show_chart(weight_bars(pd.Series(data.tags[tags]), shares), "The share of items with each tag")
+            _show_commonest_tags(data)
         with st.container():
             st.subheader("Activity", anchor=False)
             show_chart(long_tail(np.diff(data.likes.indptr), "Users"), "Likes for each user")
         with st.container():
             st.subheader("Popularity", anchor=False)
             show_chart(long_tail(data.popularity, "Items"), "Likes for each item")
+
+
+def _show_commonest_tags(data: Dataset) -> None:
+    table = tags_table(data)
+    if table.empty:
+        st.write("There are no tags and no titles to make them from, so clusters are named by their members.")
+        return
+    show_table(
+        table, "tags", {"tag": "Tag", "source": "From", "items": bar("Items", table["items"], "%d")}, rows=6
+    )
+
+
+def show_accuracy(run: Run) -> None:
+    if not run.manifest.metrics:
+        return
+    st.subheader("Accuracy on held-out likes", anchor=False, help="Higher is better.")
+    if warning := shortfall(run.manifest.metrics):
+        st.warning(text.on_page(warning))
+    text.show(text.line(run.manifest.test))
+    figures = {
+        name: st.column_config.NumberColumn(title, format="%.3f")
+        for name, title in MODEL_TITLES.items()
+        if name in run.metrics
+    }
+    show_table(run.metrics, "accuracy", {"metric": "Metric", **figures})

@@ -1,52 +1,51 @@
-"""Take two files, show how they parse, and let the user say which column is which."""
+"""Uploaded files. The Data page's stay with the browser tab, so that leaving the page does not lose them."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import streamlit as st
+from rich.filesize import decimal
 from streamlit.typing import UploadedFile
 
-from ecf_app.widgets.fields import field_input, option_label
-from ecf_core.data.reading.options import NO_COLUMN, ReadOptions
-from ecf_core.data.reading.read import preview
+from ecf_app.widgets import text
 from ecf_core.jobs.uploads import keep_upload
 
-INTERACTION_COLUMNS = ("user_column", "item_column", "value_column", "time_column")
-ITEM_COLUMNS = ("catalogue_item_column", "title_column", "tags_column")
-NEEDED = ("user_column", "item_column", "catalogue_item_column")
+FORMS = "CSV, TSV, JSON lines, Parquet or Excel, plain or compressed."
 
 
 def upload(label: str, example: str, key: str | None = None) -> Path | None:
-    file = st.file_uploader(label, key=key, help=f"CSV, TSV, gzip, Parquet or Excel. For example: {example}")
+    file = st.file_uploader(label, key=key, help=f"{FORMS} For example: {example}")
     return _kept(file, file.file_id) if file else None
-
-
-def other_options() -> dict[str, Any]:
-    """The reading options that are not columns."""
-    fields = {name: field for name, field in ReadOptions.model_fields.items() if not name.endswith("_column")}
-    with st.expander("More options"), st.grid(min_column_width=170, vertical_alignment="bottom"):
-        return {
-            name: field_input(option_label(name), field, field.default, f"read-{name}")
-            for name, field in fields.items()
-        }
-
-
-def choose_columns(path: Path, is_items: bool, options: dict[str, Any]) -> dict[str, Any]:
-    rows = preview(path, 5, is_items=is_items, **options)
-    st.dataframe(rows, hide_index=True, alt="The first rows of the file")
-    with st.grid(min_column_width=170):
-        return {
-            option: st.selectbox(
-                option_label(option),
-                [*rows.columns, *([] if option in NEEDED else [NO_COLUMN])],
-                None,
-                placeholder="Automatic",
-                key=f"{option}-{path}",
-            )
-            for option in (ITEM_COLUMNS if is_items else INTERACTION_COLUMNS)
-        }
 
 
 @st.cache_resource(max_entries=8, ttl="1h", show_spinner=False)
 def _kept(_file: UploadedFile, file_id: str) -> Path:
     return keep_upload(_file.name, _file.getvalue())
+
+
+def lasting_upload(role: str, label: str, example: str, on_change: Callable[[], None]) -> Path | None:
+    """The file for `role`, until it is replaced or removed, or a run holds its data."""
+    state = st.session_state
+    kept, turn = state.setdefault("uploads", {}), state.setdefault(f"{role} uploads", 0)
+
+    def change(path: Path | None) -> None:
+        kept[role] = path
+        state[f"{role} uploads"] += 1  # a new, empty box
+        on_change()
+
+    def take() -> None:
+        with text.errors_shown():
+            if file := state[f"upload-{role}-{turn}"]:
+                change(keep_upload(file.name, file.getvalue()))
+
+    if kept.get(role) and not kept[role].exists():
+        change(None)
+    with st.container(gap="xsmall"):
+        st.file_uploader(
+            label, key=f"upload-{role}-{turn}", on_change=take, help=f"{FORMS} For example: {example}"
+        )
+        if path := kept.get(role):
+            with st.container(horizontal=True, vertical_alignment="center"):
+                text.show(text.strong(path.name, decimal(path.stat().st_size)))
+                st.button("Remove", f"remove-{role}", type="tertiary", on_click=change, args=[None])
+    return path

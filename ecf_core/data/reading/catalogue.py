@@ -66,7 +66,8 @@ def read_items_in_rows(
     free = free_columns(table, [*roles.values(), *named])
     rest = [other for other in free if _belongs_to_items(table, other, roles)]
     title = _title_column(table, options, [other for other in table.columns if other not in rest])
-    if title is None and options.title_column is None and is_usual_name(column, "title_column"):
+    ids_are_names = table.sample(column).str.contains(" ").mean() > 0.2
+    if title is None and options.title_column is None and ids_are_names:
         title = column
     rest = [other for other in [*named, *rest] if other != title]
     if not (title or rest):
