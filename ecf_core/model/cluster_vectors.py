@@ -6,6 +6,7 @@ from scipy.sparse import csr_array
 
 from ecf_core.arrays import unit_rows
 from ecf_core.data.dataset import Dataset
+from ecf_core.model.tag_kinds import tag_kinds
 
 DIMENSIONS, ITERATIONS = 40, 3
 MOST_LIKES = 400_000  # an even sample of the users stands for the rest
@@ -16,7 +17,8 @@ def cluster_vectors(data: Dataset, members: csr_array) -> NDArray[np.float32]:
     """Unit rows, which are close if the same people like the members, and if the members have like tags."""
     likes = data.likes[:: data.likes.nnz // MOST_LIKES + 1]
     fans = unit_rows(unit_rows(likes).T.tocsr())
-    tags = data.item_tags if len(data.tags) else data.label_tags.items
+    kinds, every = tag_kinds(data), data.label_tags
+    tags = every.items[:, np.flatnonzero(every.names.isin(kinds.descriptive or kinds.title_phrases))]
     rarity = np.log(len(data.items) / np.maximum(tags.sum(axis=0), 1))
     parts = [
         weight * _directions(members, features)

@@ -33,6 +33,7 @@ class Timeline:
 
     unit: str
     edges: pd.DatetimeIndex  # each period's first day, and the day after the last
+    first_earlier: int
     first_recent: int
     likes: csr_array  # periods × items
     recent: csr_array  # users × items, in the recent periods
@@ -95,7 +96,7 @@ def shares_over_time(model: Model, numbers: list[int] | None = None, broad: bool
 
 
 def items_behind(model: Model, number: int, broad: bool = False, k: int = 10) -> pd.DataFrame:
-    """The members that moved a share most, the way that it went, with their likes in both windows."""
+    """The members that moved a share most, the way that it went, with their mean likes in a period."""
     time, parts = timeline(model), _subjects(model, broad, [number]).parts.sum(axis=1)
     earlier, recent = time.earlier.sum(axis=0), time.recent.sum(axis=0)
     counted = like_parts(model.forest).sum(axis=1)
@@ -103,8 +104,8 @@ def items_behind(model: Model, number: int, broad: bool = False, k: int = 10) ->
     items = best_positive(change * (1 if change.sum() >= 0 else -1), k)
     return model.item_table(
         items,
-        earlier_likes=earlier[items].astype(int),
-        recent_likes=recent[items].astype(int),
+        earlier_likes=(earlier[items] / (time.first_recent - time.first_earlier)).astype(float).round(1),
+        recent_likes=(recent[items] / (time.likes.shape[0] - time.first_recent)).astype(float).round(1),
         change=change[items],
     )
 
@@ -190,6 +191,7 @@ def _timeline(data: Dataset) -> Timeline | None:
     return Timeline(
         unit,
         dates,
+        start,
         turn,
         likes,
         counts(events.users, users, turn, count),

@@ -22,6 +22,10 @@ def show_trend(model: Model, number: int, broad: bool) -> None:
     download(over_time, "share-over-time")
     if trend["direction"] != "steady":
         st.markdown(f"**The items behind the {'rise' if trend['change'] > 0 else 'fall'}**")
-        columns = {"title": "Title", "recent_likes": "Recent likes", "earlier_likes": "Earlier likes"}
+        columns = {
+            "title": "Title",
+            "recent_likes": f"Likes a {time.unit}, lately",
+            "earlier_likes": "Before",
+        }
         items, columns = with_pictures(items_behind(model, number, broad), columns)
         show_table(items, "items-behind", columns, opens="item")
