@@ -45,7 +45,7 @@ def compare(
     """Tune, train and measure models on one split. Run it again to resume."""
     from ecf_core.jobs.comparing import Compare
 
-    chosen = list(MODELS) if models == "all" else None if models is None else id_list([models]) or []
+    chosen = None if models is None else id_list([models]) or []
     _report(Compare(source=source, models=chosen, seeds=seeds, changes=_changes(assignments, device)), format)
 
 

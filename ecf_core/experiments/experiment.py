@@ -115,8 +115,9 @@ class Experiment:
         if isinstance(model, Forest):
             scorer = forest_scorer(model, self.train.histories)
             figures = self.explanation_metrics.figures(scorer, forest=model)
-            own, rivals = self._clusters(on_progress).figures(model, on_progress)
-            figures |= own
+            if self.data.label_tags.items.nnz:  # the cluster metrics are about labels
+                own, rivals = self._clusters(on_progress).figures(model, on_progress)
+                figures |= own
             used = used_settings(self.train, self._settings(candidate, seed))
             resolved = used.model_dump(include=candidate.automatic, exclude_none=True)
         else:

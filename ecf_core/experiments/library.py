@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ecf_core.data.dataset import Dataset
@@ -26,7 +27,7 @@ def compare(
     `settings` shape the split, and the forest of their recipe.
     """
     base = _checked(data, settings)
-    chosen = None if models is None else _listed(models)
+    chosen = None if models is None else list(map(str, _listed(models)))
     plan = plan_comparison("", chosen, seeds, {}, base)
     return _table(plan, f"compare(data, {chosen}", data, base, on_progress)
 
@@ -55,7 +56,8 @@ def _checked(data: Dataset, settings: Settings | None) -> Settings:
 
 
 def _listed(values: Any) -> list[Any]:
-    return list(values) if pd.api.types.is_list_like(values) else [values]
+    listed = values if pd.api.types.is_list_like(values) else [values]
+    return [value.item() if isinstance(value, np.generic) else value for value in listed]
 
 
 def _table(plan: Plan, call: str, data: Dataset, base: Settings, on_progress: OnProgress) -> pd.DataFrame:

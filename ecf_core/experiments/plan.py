@@ -82,6 +82,8 @@ def plan_comparison(
     `base` shapes the split and the forests of its own recipe. A change applies to each recipe that has it.
     """
     models = usual_models(base.recipe) if models is None else models
+    if list(models) == ["all"]:
+        models = list(MODELS)
     if not models:
         raise EcfError(f"Choose at least one model from {', '.join(MODELS)}.")
     candidates = {}
@@ -172,8 +174,8 @@ def _plan(
 ) -> Plan:
     inherited = {"split": base.split, "test_share": base.test_share or DEFAULTS.test_share}
     shared = Settings(**inherited | {key: value for key, value in changes.items() if key in _SHARED})
-    if not 1 <= seeds <= MOST_SEEDS:
-        raise EcfError(f"Use 1 to {MOST_SEEDS} seeds, not {seeds}.")
+    if seeds not in range(1, MOST_SEEDS + 1):
+        raise EcfError(f"Use 1 to {MOST_SEEDS} seeds, not {seeds!r}.")
     if not 0 < shared.test_share < 0.5:
         raise EcfError("`test_share` is held out twice, to tune and to test. Keep it above 0 and below 0.5.")
     flags = [f"--set {key}={value}" for key, value in changes.items() if key != "device"]

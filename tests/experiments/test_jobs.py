@@ -180,6 +180,15 @@ def test_a_sweep_from_python_gives_what_an_automatic_setting_came_to(planted):
         ecf.compare("ratings.csv")
 
 
+def test_without_tags_only_what_needs_them_is_left_out():
+    likes = planted_tables(users=60)[0]
+    table = ecf.compare(
+        ecf.read_dataset(likes.assign(item=likes["item"].factorize()[0])), ["joint", "efm"], QUICK
+    )
+    assert table["top3_share"][0] > 0 and "coverage" not in table
+    assert table["note"][1].startswith("Skipped. It needs tags")
+
+
 def test_a_runs_data_is_measured_with_the_runs_settings(command, saved):
     assert command("compare --from-run records --models joint")[0] == 0
     [result] = read_study(study_files()[0]).results

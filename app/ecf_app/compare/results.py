@@ -100,11 +100,10 @@ def show_explanations(study: Study) -> None:
 
 
 def show_clusters(study: Study) -> None:
-    forests = {
-        title: candidate for title, candidate in measured_models(study)[0].items() if candidate.settings
-    }
+    candidates = measured_models(study)[0]
+    forests = {title: c for title, c in candidates.items() if tables.measured(study, c)[0].rivals}
     if not forests:
-        st.info("Only ECF has clusters. Add it to a comparison under **Measure**.")
+        st.info("These metrics need ECF in the comparison, and items with tags. Start one under **Measure**.")
         return
     title = url.choice("forest", list(forests))
     table = tables.cluster_table(study, title, forests[title])
