@@ -15,7 +15,7 @@ from ecf_core.errors import EcfError
 from ecf_core.model.forest import Forest
 from ecf_core.model.item_columns import ItemColumns
 from ecf_core.model.ranking import popularity_keys
-from ecf_core.model.tag_shares import label_shares, weight_shares
+from ecf_core.model.tag_shares import weight_shares
 
 WIDELY_LIKED = 0.05  # this share of the items, the most liked,
 FEWEST_FANS = 10  # if they have this many fans
@@ -95,16 +95,6 @@ class Model:
     def membership_totals(self) -> NDArray[np.floating]:
         """For each item; never 0."""
         return self.forest.memberships.sum(axis=1).clip(1e-30)
-
-    @cached_property
-    def reason_tags(self) -> list[list[str]]:
-        """Each label's true tags, the user's own first. Beside those, a lone title word is mostly chance."""
-        own, found = set(self.data.tags), []
-        for label in label_shares(self.data, self.forest, np.arange(self.forest.n_clusters)):
-            true = [share.tag for share in label if share.true]
-            first = [tag for tag in true if tag in own]
-            found.append(first + [tag for tag in true if tag not in own and not (first and tag.isalpha())])
-        return found
 
     @cached_property
     def tag_shares(self) -> csr_array:

@@ -7,9 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ecf_core.arrays import dense_block, gather_rows
+from ecf_core.data.derived_tags import holds_prices
 from ecf_core.model.history import History
+from ecf_core.model.kept import kept
 from ecf_core.model.model import Model
 from ecf_core.model.query import Query
+from ecf_core.model.tag_shares import label_shares
 
 Kind = Literal["taste", "nearby", "repeat", "rising", "popular", "filler"]
 NAMED_LIKES = 2
@@ -96,7 +99,7 @@ def _reason(query: Query, item: int, citation: Citation | None) -> Reason:
     if citation is None:
         return Reason(_renown(model, item) or "filler")
     cluster, likes, like_count, overlap = citation
-    tags = [tag for tag in model.reason_tags[cluster] if tag in model.data.label_tags.lists[item]]
+    tags = [tag for tag in _citable_tags(model)[cluster] if tag in model.data.label_tags.lists[item]]
     # Another edition under the same title would read as the item being its own reason.
     likes = [like for like in likes if model.titles[like] != model.titles[item]]
     likes, shared = _sharing_tags(model, likes, tags)
@@ -111,6 +114,24 @@ def _reason(query: Query, item: int, citation: Citation | None) -> Reason:
     if kind == "taste":
         return Reason(kind, cluster, like_count, likes[:NAMED_LIKES], shared)
     return Reason(kind, cluster, like_count, (), _distinct(tags))
+
+
+@kept
+def _citable_tags(model: Model) -> list[list[str]]:
+    """Each label's true tags: the user's own, then title phrases, then decades.
+
+    A shared price band is no cause, and beside the user's own tags a lone title word is mostly chance.
+    """
+    data, found = model.data, []
+    own, sources = set(data.tags), dict(zip(data.label_tags.names, data.label_tags.sources, strict=True))
+    prices = set(filter(holds_prices, set(sources.values())))
+    for label in label_shares(data, model.forest, np.arange(model.forest.n_clusters)):
+        true = [share.tag for share in label if share.true]
+        first = [tag for tag in true if tag in own]
+        derived = [tag for tag in true if tag not in own and sources[tag] not in prices]
+        derived = [tag for tag in derived if not (first and tag.isalpha())]
+        found.append(first + sorted(derived, key=lambda tag: tag[0].isdigit()))
+    return found
 
 
 def _sharing_tags(model: Model, likes: list[int], tags: list[str]) -> tuple[list[int], list[str]]:

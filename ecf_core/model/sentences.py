@@ -15,7 +15,7 @@ TEMPLATES = {
     "taste": "[{given_name}: ]Because of {likes}[, also tagged {tags}][, and {others}]."
     "[ Rising this week, liked by {recent_fans}.]",
     "nearby": "[{given_name}: ]From a neighbouring taste[ for {tags}], with {count} behind it.",
-    "repeat": "Had it before[, {times} times].",
+    "repeat": "Had it before[, {times}].",
     "rising": "Rising this week, liked by {recent_fans}[, and listed {basis}].",
     "popular": "Widely liked, by {fans}[, and listed {basis}].",
     "filler": "Listed {basis}, as no like is close to it.",
@@ -29,7 +29,7 @@ _FIELDS: dict[str, Field] = {
     "others": lambda _, __, reason: counted(reason.like_count - len(reason.likes), "more like"),
     "cluster": lambda model, _, reason: "" if reason.cluster is None else model.name_of(reason.cluster),
     "given_name": lambda model, _, reason: model.given_names.get(reason.cluster, ""),  # type: ignore[arg-type]
-    "times": lambda _, __, reason: f"{reason.times:,}" if reason.times > 1 else "",
+    "times": lambda _, __, reason: {0: "", 1: "", 2: "twice"}.get(reason.times, f"{reason.times:,} times"),
     "fans": lambda model, item, _: counted(model.data.popularity[item], "user"),
     "recent_fans": lambda model, item, _: counted(model.rising.get(item, 0), "user"),
     "basis": lambda model, _, reason: {
