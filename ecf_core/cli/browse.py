@@ -74,7 +74,8 @@ def trends(
     format: FormatOption = None,
 ) -> None:
     """List the tastes that are rising and falling."""
-    from ecf_core.model.trends import percent, timeline
+    from ecf_core.model.timeline import timeline
+    from ecf_core.model.trends import percent
 
     opened = open_run(run)
     if changes:

@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 
 from ecf_core.figures import escape
 from ecf_core.figures.style import GREY, SERIES, framed
-from ecf_core.model.trends import Timeline
+from ecf_core.model.timeline import Timeline
 
 
 def share_lines(shares: pd.DataFrame, time: Timeline, legend: bool = True) -> go.Figure:

@@ -1,6 +1,5 @@
 """Which tastes are rising and falling. A like is shared among its item's clusters, so shares add up to 1."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -8,37 +7,16 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from ecf_core.arrays import best_positive
-from ecf_core.data.dataset import Dataset
-from ecf_core.errors import EcfError
+from ecf_core.arrays import best_positive, in_batches
+from ecf_core.model.arguments import check_length
 from ecf_core.model.broad_tastes import broad_taste_of, like_parts, taste_parts
 from ecf_core.model.browse import broad_tastes
 from ecf_core.model.kept import kept
 from ecf_core.model.model import Model
+from ecf_core.model.timeline import timeline
 
-DAY = 86_400
-PERIODS = {"day": 1, "week": 7, "month": 365.25 / 12, "quarter": 365.25 / 4, "year": 365.25}
-MOST_PERIODS = 60
-RECENT_PART, EARLIER_TIMES = 1 / 13, 3  # of a year, the last four weeks against the twelve before
 SURE = 2.5  # standard errors
-NEEDS_DATES = (
-    "Trends need a date on each interaction, over two days or more, and this run's data has no such dates. "
-    "Train on a file with a date or timestamp column, such as each order's date."
-)
-
-
-@dataclass(frozen=True, eq=False)
-class Timeline:
-    """Periods of equal length, the last of which ends with the data."""
-
-    unit: str
-    edges: pd.DatetimeIndex  # each period's first day, and the day after the last
-    first_earlier: int
-    first_recent: int
-    likes: csr_array  # periods × items
-    recent: csr_array  # users × items, in the recent periods
-    earlier: csr_array  # the same, in those that they are compared with
-    description: str
+FEWEST_USERS = 5
 
 
 class _Subjects(NamedTuple):
@@ -46,22 +24,20 @@ class _Subjects(NamedTuple):
     parts: csr_array  # items × those
 
 
-def has_trends(model: Model) -> bool:
-    return _timeline(model.data) is not None
+class _Shares(NamedTuple):
+    shares: NDArray[np.float64]
+    spread: NDArray[np.float64]  # the variance of each share as a ratio estimator over users, times `likes`
+    likes: float
+    users: int
 
 
-def timeline(model: Model) -> Timeline:
-    if (found := _timeline(model.data)) is None:
-        raise EcfError(NEEDS_DATES)
-    return found
-
-
-def trends(model: Model, broad: bool = False) -> pd.DataFrame:
+def trends(model: Model, broad: bool = False, numbers: list[int] | None = None) -> pd.DataFrame:
     """Each cluster's or broad taste's share of likes, `earlier` and `recent`, surest rise first.
 
     `sureness` is the change in standard errors, with users as the units, so that one busy user is no trend.
     """
-    table = _subjects(model, broad).table.assign(**(_taste_changes if broad else _cluster_changes)(model))
+    (table, parts), of_all = _subjects(model, broad, numbers), _taste_changes if broad else _cluster_changes
+    table = table.assign(**(of_all(model) if numbers is None else _changes(model, parts)))
     sureness = table["sureness"]
     table.insert(
         2, "direction", np.select([sureness >= SURE, sureness <= -SURE], ["rising", "falling"], "steady")
@@ -101,7 +77,7 @@ def items_behind(model: Model, number: int, broad: bool = False, k: int = 10) ->
     earlier, recent = time.earlier.sum(axis=0), time.recent.sum(axis=0)
     counted = like_parts(model.forest).sum(axis=1)
     change = parts * (recent / max(recent @ counted, 1e-30) - earlier / max(earlier @ counted, 1e-30))
-    items = best_positive(change * (1 if change.sum() >= 0 else -1), k)
+    items = best_positive(change * (1 if change.sum() >= 0 else -1), check_length(k))
     return model.item_table(
         items,
         earlier_likes=(earlier[items] / (time.first_recent - time.first_earlier)).astype(float).round(1),
@@ -133,73 +109,29 @@ def _taste_parts(model: Model) -> csr_array:
 
 @kept
 def _taste_changes(model: Model) -> dict[str, NDArray[np.float64]]:
-    return _changes(timeline(model), _subjects(model, broad=True).parts)
+    return _changes(model, _subjects(model, broad=True).parts)
 
 
 @kept
 def _cluster_changes(model: Model) -> dict[str, NDArray[np.float64]]:
-    return _changes(timeline(model), _subjects(model, broad=False).parts)
+    return _changes(model, _subjects(model, broad=False).parts)
 
 
-def _changes(time: Timeline, parts: csr_array) -> dict[str, NDArray[np.float64]]:
-    (earlier, earlier_variance), (recent, recent_variance) = (
-        _shares(likes @ parts) for likes in (time.earlier, time.recent)
-    )
-    sureness = (recent - earlier) / np.sqrt(earlier_variance + recent_variance + 1e-18)
-    return {"earlier": earlier, "recent": recent, "change": recent - earlier, "sureness": sureness}
+def _changes(model: Model, parts: csr_array) -> dict[str, NDArray[np.float64]]:
+    time, counted = timeline(model), like_parts(model.forest).sum(axis=1)
+    earlier, recent = (_shares(likes, parts, counted) for likes in (time.earlier, time.recent))
+    # A stretch in which few or none liked the subject would seem certain, so it takes the other's spread.
+    variance = np.maximum(earlier.spread, recent.spread) * (1 / earlier.likes + 1 / recent.likes)
+    change = recent.shares - earlier.shares
+    sureness = change / np.sqrt(variance + 1e-18) * (min(earlier.users, recent.users) >= FEWEST_USERS)
+    return {"earlier": earlier.shares, "recent": recent.shares, "change": change, "sureness": sureness}
 
 
-def _shares(likes: csr_array) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """Each column's share of users × subjects, and its variance as a ratio estimator."""
-    likes = likes.astype(np.float64)
-    sizes = likes.sum(axis=1)
-    total = max(sizes.sum(), 1e-30)
-    shares = likes.sum(axis=0) / total
-    squares = likes.power(2).sum(axis=0) - 2 * shares * (sizes @ likes) + shares**2 * (sizes @ sizes)
-    # One more user of the usual size could have liked nothing else, so a few users are never sure.
-    unseen = 1 / max(int(np.count_nonzero(sizes)), 1) ** 2 * np.maximum(shares, 1 / len(shares))
-    return shares, squares.clip(0) / total**2 + unseen
-
-
-@kept
-def _timeline(data: Dataset) -> Timeline | None:
-    if not data.dated or (times := data.events.times) is None:
-        return None
-    days = times // DAY
-    # A few mistyped dates must not stretch the axis, or become the present.
-    low, high = np.nanquantile(days[:: len(days) // 100_000 + 1], [0.002, 0.998])
-    usual = days[(days >= low - 0.2 * (high - low) - 1) & (days <= high + 0.2 * (high - low) + 1)]
-    first, end = usual.min(), usual.max() + 1
-    if end - first < 2:
-        return None
-    unit = next((name for name, length in PERIODS.items() if end - first <= MOST_PERIODS * length), "year")
-    count = min(int(np.ceil((end - first) / PERIODS[unit])), MOST_PERIODS)
-    edges = np.round(end - PERIODS[unit] * np.arange(count, -1, -1)).clip(first)
-    periods, events = np.searchsorted(edges, days, "right") - 1, data.events
-
-    def counts(rows: NDArray[np.integer], height: int, start: int, stop: int) -> csr_array:
-        kept = (periods >= start) & (periods < stop)
-        ones = np.ones(kept.sum(), np.float32)
-        return csr_array((ones, (rows[kept], events.items[kept])), (height, len(data.items)))
-
-    likes, turn = counts(periods, count, 0, count), count - max(round(count * RECENT_PART), 1)
-    # After a pause in the data, the comparison reaches back to the last period with likes.
-    start = max(min(turn - EARLIER_TIMES * (count - turn), np.flatnonzero(likes[:turn].sum(axis=1))[-1]), 0)
-    dates = pd.to_datetime(edges, unit="D")
-    description = f"{_span(dates[turn], dates[-1])} against {_span(dates[start], dates[turn])}"
-    users = len(data.users)
-    return Timeline(
-        unit,
-        dates,
-        start,
-        turn,
-        likes,
-        counts(events.users, users, turn, count),
-        counts(events.users, users, start, turn),
-        description,
-    )
-
-
-def _span(first: pd.Timestamp, end: pd.Timestamp) -> str:
-    days = dict.fromkeys(f"{day.day} {day:%b %Y}" for day in (first, end - pd.Timedelta(days=1)))
-    return " to ".join(days)
+def _shares(likes: csr_array, parts: csr_array, counted: NDArray[np.floating]) -> _Shares:
+    sizes = likes @ counted.astype(np.float64)
+    total, users = max(sizes.sum(), 1e-30), np.flatnonzero(sizes)
+    shares = likes.sum(axis=0, dtype=np.float64) @ parts / total
+    squares = shares**2 * (sizes @ sizes) - 2 * shares * (sizes @ likes @ parts)
+    for batch in in_batches(users, 256):
+        squares += (likes[batch] @ parts).power(2).sum(axis=0, dtype=np.float64)
+    return _Shares(shares, squares.clip(0) / total, total, len(users))

@@ -22,6 +22,7 @@ from ecf_core.model.browse import broad_tastes, overview
 from ecf_core.model.changes import Changes
 from ecf_core.model.model import Model
 from ecf_core.model.search import PLAIN_LETTERS
+from ecf_core.model.timeline import has_trends, timeline
 from ecf_core.store.manifest import Manifest
 
 MEMBERS_SHOWN, TRENDS_SHOWN = 20, 5
@@ -74,7 +75,7 @@ def _contents(model: Model, manifest: Manifest, changes: Changes | None) -> dict
             item: [model.titles[item], cluster, int(model.data.popularity[item])]
             for item, cluster in zip(items, main.tolist(), strict=True)
         },
-        "trends": _trends(model) if trends.has_trends(model) else None,
+        "trends": _trends(model) if has_trends(model) else None,
         "changes": changes and changes.summary,
         "accuracy": {
             "test": manifest.test,
@@ -96,7 +97,7 @@ def _heaviest(model: Model, cluster: int) -> list[tuple[int, float]]:
 
 
 def _trends(model: Model) -> dict[str, Any]:
-    time, levels = trends.timeline(model), []
+    time, levels = timeline(model), []
     for broad in (True, False):
         for direction in ("rising", "falling"):
             table = trends.surest(model, direction, broad).head(TRENDS_SHOWN)

@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -5,8 +6,10 @@ import pandas as pd
 import pytest
 
 import ecf_core as ecf
+from ecf_core.cli import main
 from ecf_core.errors import EcfError
 from ecf_core.model import trends
+from ecf_core.model.timeline import timeline
 from tests.made_up import planted_tables
 
 END = pd.Timestamp("2024-12-31")
@@ -31,12 +34,13 @@ def dated(run):
 
 
 def test_a_planted_rise_is_found_with_the_items_behind_it(dated):
-    assert trends.timeline(dated).description == "4 Dec 2024 to 31 Dec 2024 against 11 Sep 2024 to 3 Dec 2024"
+    assert timeline(dated).description == "4 Dec 2024 to 31 Dec 2024 against 11 Sep 2024 to 3 Dec 2024"
     for broad in (True, False):
         table = trends.trends(dated, broad)
         first = table.iloc[0]
         assert first["direction"] == "rising" and "jazz" in first["name"].lower()
         assert table[["earlier", "recent"]].sum().tolist() == pytest.approx([1, 1])
+        assert trends.trends(dated, broad, [first.iloc[0]])["sureness"][0] == pytest.approx(first["sureness"])
         behind = trends.items_behind(dated, first.iloc[0], broad, k=1000)
         assert behind["item"][:5].str.startswith("jazz").all()
         assert behind["change"].sum() == pytest.approx(first["change"], rel=0.1)
@@ -58,7 +62,7 @@ def test_one_busy_user_and_a_mistyped_date_make_no_trend(run):
     ]
     likes.loc[0, "date"] = pd.Timestamp("2042-12-31")
     model = with_data(run, pd.concat([likes, *sprees], ignore_index=True), items)
-    assert trends.timeline(model).edges[-1] == END + pd.Timedelta(days=1)
+    assert timeline(model).edges[-1] == END + pd.Timedelta(days=1)
     assert "rising" not in set(trends.trends(model, broad=True)["direction"])
 
 
@@ -67,3 +71,18 @@ def test_without_dates_it_says_what_it_needs(run):
     for model in (run.model, with_data(run, likes.assign(date=END), items)):
         with pytest.raises(EcfError, match="need a date"):
             trends.trends(model)
+
+
+def test_the_command_prints_the_librarys_tables(run, dated, artifacts, capsys):
+    shop = replace(run, model=dated)
+    shop.save(artifacts / "shop")
+    cluster = shop.trends()["cluster"][0]
+    for flags, table in {
+        "--broad": shop.trends(broad=True),
+        f"--cluster {cluster} -k 3": shop.items_behind(cluster, 3),
+        f"--cluster {cluster} --over-time": shop.share_over_time(cluster),
+    }.items():
+        assert main(["trends", *flags.split(), "--format", "json"]) == 0
+        printed = pd.DataFrame(json.loads(capsys.readouterr().out))
+        pd.testing.assert_frame_equal(printed, table, check_dtype=False, atol=1e-6)
+    assert main(["trends", "--changes"]) == 1 and "not made by an update" in capsys.readouterr().err

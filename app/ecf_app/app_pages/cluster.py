@@ -13,7 +13,7 @@ from ecf_app.widgets.tables import bar, download, show_cluster_links, show_table
 from ecf_app.widgets.trend_details import show_trend
 from ecf_core.figures.bars import tag_share_bars
 from ecf_core.model.browse import describe, nearest_clusters, tag_shares
-from ecf_core.model.trends import has_trends
+from ecf_core.model.timeline import has_trends
 from ecf_core.store.cluster_names import LONGEST_NAME
 
 run = current_run()
@@ -76,5 +76,4 @@ with st.grid(2, min_column_width=300, gap="medium"):
         show_cluster_links(nearest_clusters(run.model, cluster), "similarity", "nearest-clusters")
 
 if has_trends(run.model):
-    st.subheader("Its share of likes over time", anchor=False)
     show_trend(run.model, cluster, broad=False)

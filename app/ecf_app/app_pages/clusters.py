@@ -13,9 +13,11 @@ from ecf_app.widgets.links import link
 from ecf_app.widgets.pictures import pictures_switch
 from ecf_app.widgets.sharing import show_names_file, show_report_button
 from ecf_app.widgets.tables import download, page_of, turn_pages
+from ecf_app.widgets.trend_details import show_trend
 from ecf_core.figures.cluster_map import niche_map, search_map, whole_map
 from ecf_core.model.browse import broad_tastes, overview
 from ecf_core.model.cluster_search import find_items
+from ecf_core.model.timeline import has_trends
 
 CARDS = 12
 ORDERS = {
@@ -104,6 +106,8 @@ elif broad is not None:
     niches = overview(run.model, broad_taste=broad)
     show_map(niche_map(niches), "Each dot is a niche, and size means audience. Click one to open it.")
     show_list(niches)
+    if has_trends(run.model):
+        show_trend(run.model, broad, broad=True)
 else:
     show_map(
         whole_map(run.model), "Each colour is a broad taste, and each dot a niche. Click a taste to open it."

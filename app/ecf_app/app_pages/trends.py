@@ -12,6 +12,7 @@ from ecf_app.widgets.pictures import pictures, pictures_switch
 from ecf_app.widgets.tables import download, show_table
 from ecf_core.figures.trend_lines import share_lines
 from ecf_core.model import trends
+from ecf_core.model.timeline import NEEDS_DATES, has_trends, timeline
 
 LEVELS = ["Broad tastes", "Niches"]
 SHOWN, TITLES = 6, 3
@@ -36,7 +37,7 @@ def show_direction(direction: str, broad: bool) -> None:
     if not (numbers := table.iloc[:, 0].tolist()):
         st.caption(f"None is {direction} by more than chance would explain.")
         return
-    lines = share_lines(trends.shares_over_time(run.model, numbers, broad), trends.timeline(run.model))
+    lines = share_lines(trends.shares_over_time(run.model, numbers, broad), timeline(run.model))
     show_chart(lines, f"The shares of the {direction} tastes over time")
     with st.grid(min_column_width=270, key=direction):
         for number, row in zip(numbers, table.itertuples(), strict=True):
@@ -58,8 +59,8 @@ run = current_run()
 text.page_title("Trends", "Which tastes are gaining or losing their share of the likes.")
 if run.last_update:
     show_changes(run.changes(), run.last_update.summary)
-if not trends.has_trends(run.model):
-    st.info(trends.NEEDS_DATES)
+if not has_trends(run.model):
+    st.info(NEEDS_DATES)
     link("data", "Upload your files", "upload")
     st.stop()
 
@@ -68,7 +69,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
     st.segmented_control(
         "Level", LEVELS, required=True, label_visibility="collapsed", **url.tied("level", level)
     )
-    st.caption(f"{trends.timeline(run.model).description}. The recent part is shaded.")
+    st.caption(f"{timeline(run.model).description}. The recent part is shaded.")
     pictures_switch()
 broad = level == LEVELS[0]
 show_direction("rising", broad)
