@@ -80,10 +80,7 @@ def _query(run: Run, asked: Rules, user: str | None, history: list[str] | None) 
     """Also the unknown items of `drop`. For those and for tags, the library would seek near misses."""
     data = run.data
     for tag in (*asked.require_tags, *asked.any_tags, *asked.exclude_tags, *asked.boost_tags):
-        if (
-            data.label_tags.find(tag) is None
-            and data.own_tags.find(data.report.merged_tags.get(tag, tag)) is None
-        ):
+        if data.label_tags.find(tag) is None and data.find_tag(tag) is None:
             raise EcfError(f"Unknown tag {tag!r}.")
     rules = {name: getattr(asked, name) for name in asked.model_fields_set & _STEERING}
     dropped = run.model.unknown_items(rules["drop"]) if "drop" in rules else []

@@ -15,7 +15,7 @@ from ecf_core.arrays import in_batches, indicator
 from ecf_core.data.dataset import Dataset
 from ecf_core.errors import EcfError
 from ecf_core.progress import OnProgress, Progress, silent
-from ecf_core.tags.eligible import barred_tags, one_value_columns, pair_codes, suggestible_tags
+from ecf_core.tags.eligible import barred_tags, is_taken, one_value_columns, pair_codes, suggestible_tags
 from ecf_core.tags.signals import Candidates, Surroundings, TagRegression, candidates
 
 HIDDEN_ITEM_SHARE = 0.2
@@ -85,6 +85,7 @@ def rank_missing_tags(
             parts.append(pd.DataFrame({"item": items, "tag": tags, "confidence": confidence}))
             on_progress(Progress("Looking for missing tags", int(items[-1]), len(data.items)))
     ranked = pd.concat(parts).sort_values("confidence", ascending=False, kind="stable")
+    ranked = ranked[~is_taken(data, ranked["item"].to_numpy(), ranked["tag"].to_numpy())]
     # A one-value cell gets its likeliest value alone, so that accepting all cannot fill it twice.
     cells = ranked.assign(column=columns[ranked["tag"]])
     ranked = ranked[((cells["column"] < 0) | ~cells.duplicated(["item", "column"])).to_numpy()]

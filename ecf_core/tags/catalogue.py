@@ -49,11 +49,11 @@ def item_marks(data: Dataset, items: NDArray[np.integer]) -> pd.DataFrame:
     added = defaultdict(set)
     for item, tag in data.report.added_tags:
         added[item].add(tag)
-    ids, titles = data.items[items].tolist(), data.titles[items].tolist()
+    ids = data.items[items].tolist()
     return pd.DataFrame(
         {
             "item": ids,
-            "title": ["" if title == item else title for item, title in zip(ids, titles, strict=True)],
+            "title": data.given_titles[items].tolist(),
             "tags": [
                 TAG_JOINER.join(tag for tag in data.tag_lists[number] if tag not in added[item])
                 for number, item in zip(items.tolist(), ids, strict=True)

@@ -17,7 +17,7 @@ class Editor(Protocol):
 
     def put(self, line: int, heading: str, value: Any) -> None: ...
 
-    def add_row(self, like: int, heading: str, value: Any) -> None:
+    def add_row(self, line: int, heading: str, value: Any) -> None:
         """A copy of a row with one cell changed."""
 
     def content(self) -> bytes: ...
@@ -63,8 +63,8 @@ class TextEditor(_Spliced):
     def put(self, line: int, heading: str, value: str) -> None:
         self._write(self._row(line)[0], heading, value)
 
-    def add_row(self, like: int, heading: str, value: str) -> None:
-        rows = self._row(like)
+    def add_row(self, line: int, heading: str, value: str) -> None:
+        rows = self._row(line)
         rows.append(rows[0].copy())
         self._write(rows[-1], heading, value)
 
@@ -92,9 +92,7 @@ class TextEditor(_Spliced):
         cells += [""] * (place + 1 - len(cells))
         found = self.cell.match(cells[place])
         assert found
-        needs_quotes = (
-            form.separator in value or re.search('^"|[\r\n]', value) or (not found[3] and '"' in value)
-        )
+        needs_quotes = form.separator in value or re.search('["\r\n]', value)
         if form.quoting != "none" and (found[2] is not None or needs_quotes):
             escaped = (
                 re.sub(r'["\\]', r"\\\g<0>", value)
@@ -124,8 +122,8 @@ class JsonEditor(_Spliced):
     def put(self, line: int, heading: str, value: Any) -> None:
         self._row(line)[0][heading] = value
 
-    def add_row(self, like: int, heading: str, value: Any) -> None:
-        self._row(like).append(self._row(like)[0] | {heading: value})
+    def add_row(self, line: int, heading: str, value: Any) -> None:
+        self._row(line).append(self._row(line)[0] | {heading: value})
 
     def content(self) -> bytes:
         gap = "," * self.text.lstrip("\ufeff \t\r\n").startswith("[") + self.newline
@@ -152,9 +150,9 @@ class ParquetEditor:
     def put(self, line: int, heading: str, value: Any) -> None:
         self._column(heading)[line - 1] = value
 
-    def add_row(self, like: int, heading: str, value: Any) -> None:
+    def add_row(self, line: int, heading: str, value: Any) -> None:
         self._column(heading)
-        self.copies.append((like - 1, self.positions[heading], value))
+        self.copies.append((line - 1, self.positions[heading], value))
 
     def content(self) -> bytes:
         table = pa.concat_tables([self.table, *(self.table.slice(row, 1) for row, *_ in self.copies)])

@@ -2,13 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
 
 import pandas as pd
 
+from ecf_core.arrays import row_entries
 from ecf_core.data.dataset import Dataset
 from ecf_core.data.original_items import OriginalItems
+from ecf_core.data.reading.options import ReadOptions
+from ecf_core.data.reading.sources import opened
+from ecf_core.data.reading.tags import tags_in_cells
 from ecf_core.data.report import TagColumn
 from ecf_core.spreadsheet import to_csv
 from ecf_core.tags.cell_editors import Editor, JsonEditor, ParquetEditor, TextEditor
@@ -41,26 +47,29 @@ def corrected_file(data: Dataset) -> CorrectedFile:
     lines = defaultdict(list)
     for item, line in zip(original.rows["item"].tolist(), original.rows["line"].tolist(), strict=True):
         lines[item].append(line)
-    items_by_tag = defaultdict(list)
+    holders, added, examples = data.item_tags.T.tocsr(), set(pairs), {}
     for item, tag in pairs:
-        items_by_tag[tag].append(item)
-    holders = data.item_tags.T.tocsr()
-    for tag, items in items_by_tag.items():
-        column, typed, headings = data.tag_column(tag), data.tag_as_typed(tag), _headings(data, tag)
-        others = data.items[holders[[data.tag_number(tag)]].indices].difference(items)
-        cells = (editor.get(line, h) for item in others for line in lines.get(item, []) for h in headings)
-        example = next((cell for cell in cells if cell and not is_blank(cell)), typed)
-        has_a_row_for_each_tag = (
+        column, headings = data.tag_column(tag), _headings(data, tag)
+        if tag not in examples:
+            others = (
+                i for i in data.items[row_entries(holders, data.tag_number(tag))] if (i, tag) not in added
+            )
+            cells = (editor.get(line, h) for i in others for line in lines.get(i, []) for h in headings)
+            examples[tag] = next((cell for cell in cells if cell and not is_blank(cell)), tag)
+        line = next((at for at in lines[item] if not is_blank(editor.get(at, headings[0]))), lines[item][0])
+        heading = next((h for h in headings if is_blank(editor.get(line, h))), headings[-1])
+        cell, write, new = editor.get(line, heading), editor.put, [tag]
+        if is_blank(cell) and not column.cells:
+            # A variant's blank cell stands for the tags above it, which it must not lose.
+            own = data.tag_lists[data.item_number(item)]
+            new[:0] = [t for t in own if (item, t) not in added and data.tag_column(t) == column]
+        elif (
             column.form == "value" and not column.cells and len(lines) < len(original.rows)
-        )
-        for item in items:
-            line = lines[item][0]
-            heading = next((h for h in headings if is_blank(editor.get(line, h))), headings[-1])
-            cell = editor.get(line, heading)
-            if has_a_row_for_each_tag and not is_blank(cell):
-                editor.add_row(lines[item][-1], heading, with_tag(None, typed, column, example))
-            else:
-                editor.put(line, heading, with_tag(cell, typed, column, example))
+        ):  # a row for each tag
+            cell, write, line = None, editor.add_row, lines[item][-1]
+        for name in new:
+            cell = with_tag(cell, data.tag_as_typed(name), column, examples[tag])
+        write(line, heading, cell)
     return CorrectedFile(corrected_name(data), editor.content())
 
 
@@ -98,40 +107,42 @@ def _headings(data: Dataset, tag: str) -> tuple[str, ...]:
 
 
 def items_table(data: Dataset) -> pd.DataFrame:
-    """The run's items under the file's own headings, in its order of columns."""
+    """The corrected file's rows as text or, without one, the run's items under the user's headings."""
+    if original := _editable(data):
+        with TemporaryDirectory() as scratch:
+            (path := Path(scratch, "items")).write_bytes(corrected_file(data).content)
+            options = ReadOptions(**data.report.options | {"items_encoding": original.form.encoding})
+            with opened(path, options, "items") as table:
+                return pd.DataFrame({column: table.texts(column) for column in table.columns})
     report, others = data.report, data.other_columns
-    table = {} if others is None else {name: cells.to_numpy() for name, cells in others.items()}
+    cells: dict[str, Any] = {} if others is None else others.to_dict("list")
     parts = [(report.columns.get("catalogue_item_column", ""), "item", data.items)]
     if "title_column" in report.columns or not report.item_headings:
-        parts.append((report.columns.get("title_column", ""), "title", data.titles))
-    for heading, usual, cells in parts:
-        table[_free_heading(heading, usual, table)] = cells
+        parts.append((report.columns.get("title_column", ""), "title", data.given_titles))
     for column in report.tag_columns:
-        if column.name in table and len(report.tag_columns) > 1:
-            table[column.name] = _tag_cells(data, column, table[column.name].tolist())
-        else:
-            typed = None if data.tag_cells is None else data.tag_cells.tolist()
-            table[_free_heading(column.name, "tags", table)] = _tag_cells(data, column, typed)
-    places = {heading: place for place, heading in enumerate(report.item_headings)}
-    return pd.DataFrame(table)[sorted(table, key=lambda heading: places.get(heading, len(places)))]
+        typed = cells.pop(column.name, None) if data.tag_cells is None else data.tag_cells.tolist()
+        parts.append((column.name, "tags", _tag_cells(data, column, typed or [""] * len(data.items))))
+        cells = {heading: values for heading, values in cells.items() if heading not in column.cells}
+    for given, usual, values in parts:
+        heading = given if given and not given.isdigit() else usual  # without a header there are only numbers
+        if heading in cells:
+            cells[f"{heading} (original)"] = cells[heading]
+        cells[heading] = values
+    order = [*report.item_headings, "title"]
+    places = {"item": -1} | {heading: order.index(heading) for heading in order}
+    return pd.DataFrame(cells)[sorted(cells, key=lambda heading: places.get(heading, len(places)))]
 
 
-def _free_heading(heading: str, usual: str, table: dict[str, object]) -> str:
-    if not heading or heading.isdigit():  # a file without a header has only numbers
-        heading = usual
-    if heading in table:
-        table[f"{heading} (original)"] = table[heading]
-    return heading
-
-
-def _tag_cells(data: Dataset, column: TagColumn, typed: list[str] | None) -> list[str] | list[list[str]]:
-    """Cells stay as typed where the run has them, with the added tags at the end. Others become lists."""
+def _tag_cells(data: Dataset, column: TagColumn, typed: list[str]) -> list[str]:
+    """Each item's cell as typed, and at its end the tags that it does not hold."""
     own = {tag: data.tag_as_typed(tag) for tag in data.tags[data.own_tags.sources == column.name]}
-    if typed is None:
-        return [[own[tag] for tag in tags if tag in own] for tags in data.tag_lists]
-    example = max(typed, key=len)
-    for item, tag in data.report.added_tags:
-        if tag in own:
-            number = data.item_number(item)
-            typed[number] = with_tag(typed[number], own[tag], column, example)
-    return typed
+    if column.form == "flag":
+        return [str(int(any(tag in own for tag in tags))) for tags in data.tag_lists]
+    find, example, cells = cache(data.find_tag), max(typed, key=len), []
+    for cell, held, tags in zip(typed, tags_in_cells(typed, column), data.tag_lists, strict=True):
+        numbers = {find(name) for tag in held for name in (tag, f"{tag} ({column.name})")}
+        for tag in tags:
+            if tag in own and find(tag) not in numbers:
+                cell = with_tag(cell, own[tag], column, example)
+        cells.append(cell)
+    return cells

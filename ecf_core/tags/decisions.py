@@ -103,7 +103,7 @@ class TagDecisions:
         return corrected_file(self.applied())
 
     def corrected_items(self) -> pd.DataFrame:
-        """The run's items with the accepted tags added, as a table that can be read again."""
+        """The corrected file as a table of text."""
         return items_table(self.applied())
 
     def saved_with(self, run_folder: Path) -> Dataset:

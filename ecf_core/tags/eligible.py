@@ -7,6 +7,7 @@ from scipy.sparse import csr_array
 
 from ecf_core.arrays import best_first, indicator
 from ecf_core.data.dataset import Dataset
+from ecf_core.data.reading.tags import is_no_tag
 from ecf_core.errors import EcfError
 
 MOST_TAGS = 1000
@@ -41,6 +42,17 @@ def barred_tags(item_tags: csr_array, columns: NDArray[np.intp], tags: NDArray[n
     # The last column, which -1 picks, stays empty.
     filled = item_tags @ indicator(single, columns[single], (len(columns), columns.max() + 2))
     return (item_tags[:, tags].toarray() > 0) | (filled.toarray() > 0)[:, columns[tags]]
+
+
+def is_taken(data: Dataset, items: NDArray[np.integer], tags: NDArray[np.integer]) -> NDArray[np.bool_]:
+    """Whether each pair's one-value cell holds anything, even a value that was too rare to become a tag."""
+    taken, sources = np.zeros(len(items), bool), data.own_tags.sources.to_numpy(object)[tags]
+    for column in data.report.tag_columns:
+        others = {} if data.other_columns is None else data.other_columns
+        cells = others.get(column.name, data.tag_cells)
+        if column.one_value and cells is not None:
+            taken |= (sources == column.name) & ~np.fromiter(map(is_no_tag, cells.tolist()), bool)[items]
+    return taken
 
 
 def pair_codes(data: Dataset, items: ArrayLike, tags: ArrayLike) -> NDArray[np.int64]:

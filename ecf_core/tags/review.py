@@ -138,7 +138,7 @@ def _latest(verdicts: pd.DataFrame, key: list[str]) -> pd.DataFrame:
 
 
 def _tag_number(data: Dataset, tag: str) -> int:
-    number = data.own_tags.find(data.report.merged_tags.get(tag, tag))
+    number = data.find_tag(tag)
     return -1 if number is None else number
 
 

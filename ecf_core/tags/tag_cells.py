@@ -68,6 +68,6 @@ def _in_written_list(text: str, tag: str, example: str) -> str | None:
         member = f"[{member}]"
     elif opener == "{" and re.search("[\"']\\s*:", inside):
         member += ": 1"
-    before = own[2] if own else text and quoted(text)
+    before = own[2] if own else text and quoted(text.strip('"'))
     gap = "," if "," in inside and ", " not in inside else ", "
     return opener + gap.join(filter(None, [before, member])) + closer

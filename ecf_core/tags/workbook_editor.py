@@ -45,9 +45,9 @@ class WorkbookEditor:
         place = self.form.positions[heading]
         self.values[line - 1][place] = self.edits.setdefault(line, {})[place] = value
 
-    def add_row(self, like: int, heading: str, value: Any) -> None:
+    def add_row(self, line: int, heading: str, value: Any) -> None:
         """At the end, so that no formula's rows move."""
-        cells = {place: cell for place, cell in enumerate(self.values[like - 1]) if cell != ""}
+        cells = {place: cell for place, cell in enumerate(self.values[line - 1]) if cell != ""}
         self.copies.append(cells | {self.form.positions[heading]: value})
 
     def content(self) -> bytes:

@@ -1,20 +1,24 @@
 """The real command, on a free loopback port."""
 
+import json
 import os
 import re
+import shlex
 import signal
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from pathlib import Path
 
 import httpx
 import psutil
 import pytest
 
 import ecf_core as ecf
-from tests.made_up import QUICK
+from ecf_core.cli import main
+from tests.made_up import QUICK, planted_tables
 
 
 @contextmanager
@@ -62,3 +66,23 @@ def test_no_answer_fails_or_is_mixed_while_the_run_is_replaced(saved, workers):
         later.save(saved.folder, overwrite=True)
         for client in asking:
             client.result()
+
+
+def test_the_manuals_five_commands_lead_from_orders_to_explained_products(tmp_path, monkeypatch):
+    page = (Path(__file__).parents[2] / "docs" / "serving.md").read_text(encoding="utf-8")
+    *preparing, serving, curl = map(
+        shlex.split, re.search(r"```console\n(.*?)```", page, re.DOTALL)[1].splitlines()
+    )
+    likes, items = planted_tables(users=80, per_style=12)
+    orders = likes.merge(items.assign(title=items["tags"].str.replace("|", " ") + " " + items["title"]))
+    orders = orders.assign(user=orders["user"].str[1:].astype(int) + 17850, quantity=1)
+    orders["date"] = [f"2026-{1 + row % 12:02}-{1 + row % 28:02}" for row in orders.index]
+    headings = {"user": "customer_id", "item": "sku", "title": "description"}
+    orders.drop(columns="tags").rename(columns=headings).to_csv(tmp_path / "orders.csv", index=False)
+    monkeypatch.chdir(tmp_path)
+    assert [main(command[1:]) for command in preparing] == [0, 0, 0]
+    with running(*serving[1:-1]) as (url, _):
+        curl = [word.replace("http://127.0.0.1:8000", url) for word in curl]
+        answer = json.loads(subprocess.check_output([*curl, "--noproxy", "*"]))
+    assert len(answer["items"]) == 3 and not answer["unknown_user"]
+    assert all(row["title"] and row["reason"] and row["likes"] for row in answer["items"])

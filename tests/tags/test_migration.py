@@ -35,6 +35,7 @@ def files(shop, change=lambda items: items, **options):
 def test_each_run_keeps_its_own_decisions_and_their_order(artifacts):
     runs = {name: ecf.load(artifacts / name) for name in ("given", "paper", "guessed", "retrained")}
     assert [rows(run.data) for run in runs.values()] == [RECORDS, RECORDS, BOOKS, BOOKS]
+    assert all(runs[name].missing_tags()["evidence"].str.len().min() for name in ("given", "paper"))
     assert all(run.tag_decisions.unapplied().empty for run in runs.values())
     assert [runs["given"].tag_decisions.undo() for _ in range(4)] == [1, 1, 2, 0]
     assert rows(runs["paper"].data) == [] and rows(runs["retrained"].data) == BOOKS

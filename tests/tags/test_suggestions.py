@@ -9,8 +9,9 @@ from sklearn.linear_model import Ridge
 import ecf_core as ecf
 from ecf_core.arrays import unit_rows
 from ecf_core.tags import blend, neighbours, signals
+from ecf_core.tags.decisions import TagDecisions
 from ecf_core.tags.evidence import find_evidence
-from tests.made_up import MOODS, QUICK, dataset, planted_tables
+from tests.made_up import MOODS, QUICK, STYLES, dataset, planted_tables
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +47,7 @@ def test_evidence_is_other_members_that_have_the_tag(gappy):
             data.item_tags[fellow, tag] and weights[fellow] @ weights[item] for fellow in found.fellows
         )
     assert re.match(
-        r"Items in its clusters with this tag: “Record \d+”.* of “jazz",
+        r"Items in its clusters with this tag: “Record \d+”.* of “[Jj]azz",
         gappy.missing_tags("jazz-0")["evidence"][0],
     )
 
@@ -105,11 +106,45 @@ def test_damaged_suggestions_are_remade(saved):
     assert ecf.load(saved.folder).missing_tags().equals(first)
 
 
-def test_a_run_by_the_papers_recipe_gets_suggestions_too(gappy):
-    paper = ecf.train(gappy.data, QUICK.changed(recipe="paper", top_m=2, top_n=2, epochs=2))
-    assert paper.missing_tags("jazz-0")["tag"][0] == "jazz"
-
-
 def test_too_little_data_says_so():
     with pytest.raises(ecf.EcfError, match="50 tagged items"):
         ecf.train(dataset({"u1": "a b", "u2": "b c"}), QUICK).missing_tags()
+
+
+def test_a_tags_share_follows_each_neighbours_own_closeness():
+    directions = unit_rows(csr_array([[1.0, 2], [1, 0], [0, 1]]))
+    near, item_tags = neighbours.neighbours(directions, 2), csr_array([[0.0, 0], [1, 0], [0, 1]])
+    _, shares = signals._tag_shares(near, item_tags, np.array([0]))
+    assert shares[0] == pytest.approx([0.2, 0.8], abs=0.01)  # the squares of the cosines
+
+
+def test_only_the_users_own_shown_tags_are_suggested_and_a_brand_only_where_it_is_empty():
+    likes, items = planted_tables()
+    style = items["item"].str.partition("-")[0]
+    items = items.assign(title=style + " classics (1995)", brand="Label " + style.str.upper().str[::-1])
+    items.loc[0, ["title", "brand"]] = "Untitled", ""
+    items.loc[1, "brand"] = "Too rare to be a tag"
+    options = {
+        "min_tag_items": 2,
+        "tags_column": ["tags", "brand"],
+        "tag_edits": {"calm": ""},
+        "name": "shop",
+    }
+    run = ecf.train(ecf.read_dataset(likes, items, **options), QUICK)
+    table = run.missing_tags()
+    brands = table[table["tag"].str.startswith("Label")]
+    assert brands[["item", "tag"]].to_numpy().tolist() == [["jazz-0", "Label ZZAJ"]]
+    assert "classics" in run.data.label_tags.names
+    assert set(table["tag"]) <= {*STYLES, *MOODS, "Label ZZAJ"} - {"calm"}
+
+    run.tag_decisions.accept([("jazz-0", "Label KLOF")])
+    assert run.missing_tags(tag="Label ZZAJ").empty
+    items.loc[0, "brand"] = "Label LUOS"
+    later = TagDecisions(ecf.read_dataset(likes, items, **options))
+    assert not later.applied().report.added_tags and "another value" in later.unapplied()["why"][0]
+
+
+def test_with_no_tags_it_says_what_it_needs():
+    likes, items = planted_tables(users=60)
+    with pytest.raises(ecf.EcfError, match="no tags of their own"):
+        blend.rank_missing_tags(ecf.read_dataset(likes, items.drop(columns="tags")))

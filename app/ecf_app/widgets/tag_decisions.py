@@ -94,7 +94,7 @@ def _show_decided(run: Run, review: Review) -> None:
         table, hide_index=True, column_order=list(columns), column_config=columns, key=key, on_select="rerun"
     )
     selected = table.iloc[[row for row in event["selection"]["rows"] if 0 <= row < len(table)]]
-    settings = run.settings.changed(device="auto")
+    settings = run.manifest.next_settings
     retrain = Train(
         source=DataSource(run=run_name()), settings=settings, accepted_tags=True, before=run_name()
     )
