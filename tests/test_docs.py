@@ -4,6 +4,8 @@ import re
 import shlex
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 import typer
 
@@ -31,6 +33,10 @@ def readers_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name, table in (("ratings", likes), ("movies", items), ("items", items)):
         table.to_csv(f"{name}.csv", index=False)
+    days = pd.to_timedelta(np.random.default_rng(0).integers(70, size=len(likes)), "D")
+    orders = likes.drop(columns="rating").assign(date=pd.Timestamp("2024-01-01") + days).merge(items)
+    orders.query("date < '2024-03-04'").to_csv("orders.csv", index=False)
+    orders.query("date >= '2024-03-04'").to_csv("next-week.csv", index=False)
     monkeypatch.setattr(ecf, "load_dataset", lambda *_: ecf.read_dataset(likes, items), raising=False)
 
 

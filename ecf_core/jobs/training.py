@@ -5,9 +5,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
 from ecf_core.data.dataset import Dataset
+from ecf_core.data.report import Report
+from ecf_core.data.tag_edits import edits_in, with_tag_edits
 from ecf_core.errors import EcfError
 from ecf_core.fitting import Training
 from ecf_core.jobs.data_source import DataSource
@@ -94,8 +96,16 @@ class Train(_NewRun, frozen=True):
     def _read(self) -> Dataset:
         data = self.source.read()
         if self.name is not None and self.overwrite:
-            data = continuing(data, saved_catalogue(run_folder(self.name)))
+            data = _with_editors_work(data, run_folder(self.name))
         return TagDecisions(data).for_training(self.accepted_tags)
+
+
+def _with_editors_work(data: Dataset, replaced: Path) -> Dataset:
+    """The run that is overwritten passes on its catalogue, and the tags that were hidden or merged in it."""
+    with suppress(OSError, ValidationError):
+        if edits := edits_in(Report.model_validate_json((replaced / "report.json").read_bytes())):
+            data = with_tag_edits(data, edits | edits_in(data.report))
+    return continuing(data, saved_catalogue(replaced))
 
 
 class Update(_NewRun, frozen=True):

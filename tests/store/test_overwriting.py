@@ -189,3 +189,16 @@ def test_runs_show_their_parent_under_its_new_name_and_deleting_asks_first(saved
     assert main(["delete", str(saved.folder.parent / "first"), "--yes"]) == 1
     assert main(["delete", "first", "--yes"]) == 0
     assert list(saved_runs().runs) == ["records-2"] and not saved.folder.with_name("first").exists()
+
+
+def test_hidden_tags_last_through_overwriting_with_a_new_export(tmp_path, artifacts):
+    for table, name in zip(planted_tables(users=40), ("likes.csv", "items.csv"), strict=True):
+        table.to_csv(tmp_path / name, index=False)
+    (tmp_path / "edits.csv").write_text("tag,becomes\ncalm,\n")
+    for options in ({"tag_edits": str(tmp_path / "edits.csv")}, {}):
+        source = DataSource(
+            interactions=tmp_path / "likes.csv", items=tmp_path / "items.csv", options=options
+        )
+        Train(source=source, settings=RETRAIN.settings, name="shop", overwrite=True).perform(silent)
+    labels = ecf.load(artifacts / "shop").data.label_tags.names
+    assert "loud" in labels and "calm" not in labels
