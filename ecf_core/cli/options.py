@@ -91,9 +91,6 @@ def declare(function: Callable[..., Any], parameters: list[inspect.Parameter]) -
     return function
 
 
-_declare = declare
-
-
 def __getattr__(name: str) -> Any:
     """Going: import `with_source` from `cli.source`."""
     if name != "with_source":

@@ -1,5 +1,6 @@
 """`ecf recommend`, `ecf similar`, `ecf explain` and `ecf playlists`."""
 
+import warnings
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
@@ -98,7 +99,8 @@ def explain(
     if format == "csv":
         print_table(why.paths, format)
         return
-    fewest = opened.fewest_likes(user, item, history=ids, steering=steering, k=k)
+    with warnings.catch_warnings(action="ignore"):  # unknown ids have just been named
+        fewest = opened.fewest_likes(user, item, history=ids, steering=steering, k=k)
     if format == "json":
         print_json(why.to_dict() | {"fewest_likes": fewest.to_dict("records")})
         return

@@ -46,12 +46,12 @@ class Explanation:
     lacking: pd.DataFrame  # cluster, name, tags, item_weight, share: the item's clusters that the user lacks
 
     def __repr__(self) -> str:
-        paths = self.printed().paths
+        paths = self.printed().paths.fillna("")
         return self.headline + (f"\n{paths.to_string(index=False)}" if len(paths) else "")
 
     def _repr_html_(self) -> str:
         shown = self.printed(likes=5)
-        tables = [table for table in (shown.paths, shown.likes) if len(table)]
+        tables = [table.fillna("") for table in (shown.paths, shown.likes) if len(table)]
         text = f"<p>{html.escape(self.headline)}</p>" + "".join(t.to_html(index=False) for t in tables)
         # The classes keep a notebook from reading the dollars in titles as mathematics.
         return f'<div class="tex2jax_ignore mathjax_ignore">{text}</div>'

@@ -11,6 +11,7 @@ from ecf_core.model.model import Model
 from ecf_core.model.query import Query
 
 MOST_TAG_FEATURES = 1000
+MOST_CELLS = 2 * 10**9
 
 
 class Profile(NamedTuple):
@@ -32,6 +33,11 @@ def profile_features(model: Model, by: Literal["tags", "clusters"]) -> pd.DataFr
     """A row for each user, and a column such as `tag:jazz` or `cluster:12` for each weight."""
     weights = model.all_user_weights
     if by == "clusters":
+        if weights.shape[0] * weights.shape[1] > MOST_CELLS:
+            raise EcfError(
+                f"A column for each of {weights.shape[1]:,} clusters would pass {MOST_CELLS:,} cells. "
+                "The run's user_clusters.parquet has the same weights, without the zeros."
+            )
         values, columns = weights.toarray(), [f"cluster:{number}" for number in range(weights.shape[1])]
     elif by == "tags":
         tags = np.sort(best_first(model.data.label_tags.counts, MOST_TAG_FEATURES))

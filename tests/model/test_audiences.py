@@ -54,6 +54,12 @@ def test_exported_features_are_the_profiles(run):
         )
 
 
+def test_features_that_would_not_fit_in_memory_are_refused(run, monkeypatch):
+    monkeypatch.setattr("ecf_core.model.profiles.MOST_CELLS", 100)
+    with pytest.raises(ecf.EcfError, match="user_clusters"):
+        run.profiles("clusters")
+
+
 def test_worked_audiences(tiny):
     def ranked(cluster=None, item=None):
         return audience(tiny, cluster, None, item, 10, True)[["user", "score"]].to_numpy().tolist()
