@@ -116,8 +116,7 @@ def test_a_job_outlives_other_clicks_and_a_reload_shows_in_a_second_tab_and_canc
     with other.page.expect_download() as caught, other.answers_held() as await_answer:
         other.page.locator(".st-key-download-recommendations button:visible").click()
         await_answer("/media/")
-        for _ in range(2):  # script runs that end before the browser asks for the file
-            tab.reload()
+        other.page.wait_for_timeout(3000)  # the job's progress is drawn again before the file is asked for
     assert caught.value.path().read_text("utf-8-sig").startswith("user,")
     other.press("Retrain")
     expect(other.page.get_by_role("button", name="Train", exact=True)).to_be_disabled()

@@ -15,7 +15,7 @@ RIVALS = {"popularity": "the most liked items", "recent_popularity": "those most
 
 
 def show_summary(run: Run, saved: SavedRuns, name: str) -> None:
-    manifest = run.manifest
+    manifest = saved.runs[name]
     with st.container(gap="xsmall", key="run-summary"):
         st.caption(escape.markdown(origin(saved, name)))
         st.caption(re.sub(r"(?<=\d) ", "\N{NO-BREAK SPACE}", run.data.summary))
