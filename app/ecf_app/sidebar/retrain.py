@@ -9,6 +9,7 @@ from ecf_app import escape, session, url
 from ecf_app.sidebar.new_run import name_box, start_new_run
 from ecf_app.widgets.fields import field_input, option_label
 from ecf_app.widgets.jobs import is_busy
+from ecf_app.widgets.tag_editor import waiting_edits
 from ecf_app.widgets.text import errors_shown
 from ecf_core.data.named import DATASETS
 from ecf_core.jobs.data_source import DataSource
@@ -40,9 +41,15 @@ def show_retrain() -> None:
         if top.button("Train", type="primary", width="stretch", disabled=is_busy()):
             with top, errors_shown():
                 given = {name: value for name, value in values.items() if value not in (None, "")}
-                source = DataSource(run=open_name) if dataset == OWN_DATA else DataSource(dataset=dataset)
+                source = _own_data(open_name or "") if dataset == OWN_DATA else DataSource(dataset=dataset)
                 settings = Settings(recipe=usual.recipe, **given)
                 start_new_run(Train(source=source, settings=settings, name=name, before=open_name))
+
+
+def _own_data(name: str) -> DataSource:
+    """With the edits to its tags that wait on the Data page."""
+    edits = waiting_edits(name)
+    return DataSource(run=name, options={"tag_edits": edits} if edits else {})
 
 
 def _inputs(names: list[str], usual: Settings, typed: dict[str, Any]) -> dict[str, Any]:
