@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from ecf_core.data.catalogue import Catalogue
 from ecf_core.data.dataset import Dataset
 from ecf_core.data.derived_tags import derive_tags
 from ecf_core.data.events import LIKE, Events, Log
-from ecf_core.data.outcomes import Mask, k_core, pair_order, standing
+from ecf_core.data.lookups import counted, is_among, looked_up
+from ecf_core.data.outcomes import in_pair_order, k_core, standing
 from ecf_core.data.reading.table import listed
 from ecf_core.data.report import Report, Step
 from ecf_core.errors import EcfError
@@ -22,85 +23,81 @@ _IDS_SHOWN = 3
 def build_dataset(name: str, log: Log, dated: bool, catalogue: Catalogue, report: Report) -> Dataset:
     """`report` is what reading has found so far."""
     user_ids, item_ids, least_likes = log.user_ids, log.item_ids, report.options.get("k_core", 0)
-    order, arrays = pair_order(log.rows), log.rows.arrays
-    del log  # each array is freed as its sorted copy is made
-    rows = Events(**{key: _reordered(arrays.pop(key), order) for key in list(arrays)})
-    del order
-    notes = []
+    rows = in_pair_order(log.rows)
+    del log  # frees the rows as they came
+    steps, notes = list(report.steps), list(report.notes)
     if rows.times is not None and len(rows) and rows.times.min() == rows.times.max():
         notes.append("Times are not used: there are not two different ones.")
         rows = replace(rows, times=None)
+    pairs = np.count_nonzero(rows.ends_pair())
+    steps.append(steps[-1].model_copy(update={"name": "repeats merged", "rows": int(pairs)}))
 
     is_like, is_dislike = standing(rows)
-    ends, steps = rows.ends_pair(), list(report.steps)
-    steps.append(steps[-1].model_copy(update={"name": "repeats merged", "rows": int(ends.sum())}))
-    if taken_back := int(((rows.weights > 0) & ~is_like).sum()):
+    if taken_back := np.count_nonzero(rows.weights > 0) - np.count_nonzero(is_like):
         notes.append(f"Likes that a later return, dislike or withdrawal took back: {taken_back:,}.")
-    liked = Events(rows.users, rows.items, rows.weights).take(is_like) if not is_like.all() else rows
-    if not (last := liked.ends_pair()).all():
-        notes.append(f"Likes that repeat a user and item, which count as repeats: {(~last).sum():,}.")
-        liked = Events(liked.users, liked.items, liked.weights).take(last)
-    if len(liked) < steps[-1].rows:
-        steps.append(Step.of("likes", liked))
+    events = rows.take(is_like)
+    likes, like_times = events.latest((len(user_ids), len(item_ids)))
+    if repeats := len(events) - likes.nnz:
+        notes.append(f"Likes that repeat a user and item, which count as repeats: {repeats:,}.")
+    if likes.nnz < pairs:
+        steps.append(_step("likes", likes))
     if least_likes:
-        kept_users, kept_items = k_core(liked.users, liked.items, least_likes, (len(user_ids), len(item_ids)))
-        steps.append(
-            Step.of(f"{least_likes}-core", liked.take(kept_users[liked.users] & kept_items[liked.items]))
-        )
-        in_core = kept_users[rows.users] & kept_items[rows.items]
+        kept_users, kept_items = k_core(likes, least_likes)
+        in_core = looked_up(kept_users, rows.users) & looked_up(kept_items, rows.items)
         is_like, is_dislike = is_like & in_core, is_dislike & in_core
-    del liked
-    if not is_like.any():
+        likes, like_times = (events := rows.take(is_like)).latest(likes.shape)
+        steps.append(_step(f"{least_likes}-core", likes))
+    if not likes.nnz:
         raise _nothing_left(steps, report)
-
-    counts = is_like | is_dislike
-    has_rows, used_items = (
-        _used(rows.users, counts, len(user_ids)),
-        item_ids[_used(rows.items, counts, len(item_ids))],
-    )
-    users = user_ids if has_rows.all() else user_ids[has_rows]
-    items = used_items if least_likes else used_items.union(catalogue.ids).sort_values()
-    user_numbers = None if has_rows.all() else has_rows.cumsum(dtype=np.int32) - 1
-    item_numbers = None if items.equals(item_ids) else items.get_indexer(item_ids).astype(np.int32)
-
-    def renumbered(some: Events) -> Events:
-        some = some if user_numbers is None else replace(some, users=user_numbers[some.users])
-        return some if item_numbers is None else replace(some, items=item_numbers[some.items])
-
-    shape = len(users), len(items)
-    others = None if is_like.all() else Log(user_ids, item_ids, rows.take(~is_like))
-    dislikes = renumbered(Events(rows.users, rows.items, rows.weights).take(is_dislike)).latest(shape)[0]
-    events = renumbered(rows if others is None else rows.take(is_like))
+    others = rows.take(~is_like)
     del rows
-    likes, like_times = events.latest(shape)
-    is_plain = len(events) == likes.nnz and events.baskets is None and events.amounts is None
+    dislikes = (
+        Events(others.users, others.items, others.weights).take(is_dislike[~is_like]).latest(likes.shape)[0]
+    )
+
+    has_rows = np.diff(likes.indptr) + np.diff(dislikes.indptr) > 0
+    used_items = item_ids[
+        counted(likes.indices, len(item_ids)) + counted(dislikes.indices, len(item_ids)) > 0
+    ]
+    items = used_items if least_likes else used_items.union(catalogue.ids).sort_values()
+    user_numbers, item_numbers = (
+        has_rows.cumsum(dtype=np.int32) - 1,
+        items.get_indexer(item_ids).astype(np.int32),
+    )
+
+    def renumbered(marks: csr_array) -> csr_array:
+        columns = marks.indices if items.equals(item_ids) else looked_up(item_numbers, marks.indices)
+        return csr_array(
+            (marks.data, columns, marks.indptr[np.append(True, has_rows)]), (has_rows.sum(), len(items))
+        )
+
+    like_rows = None
+    if (
+        len(events) > likes.nnz
+        or events.arrays.keys() & {"baskets", "amounts"}
+        or events.weights.min() < LIKE
+    ):
+        like_rows = replace(
+            events, users=looked_up(user_numbers, events.users), items=looked_up(item_numbers, events.items)
+        )
+    report = report.model_copy(update={"steps": tuple(steps), "notes": tuple(notes)})
     return Dataset(
         name=name,
-        users=users,
+        users=user_ids[has_rows],
         items=items,
-        likes=likes,
-        dislikes=dislikes,
+        likes=renumbered(likes),
+        dislikes=renumbered(dislikes),
         like_times=like_times,
         dated=dated and like_times is not None,
-        like_rows=None if is_plain and (events.weights == LIKE).all() else events,
-        other_rows=others,
-        **_item_fields(
-            catalogue,
-            items,
-            used_items,
-            report.model_copy(update={"steps": tuple(steps), "notes": (*report.notes, *notes)}),
-        ),
+        like_rows=like_rows,
+        other_rows=Log(user_ids, item_ids, others) if len(others) else None,
+        **_item_fields(catalogue, items, used_items, report),
     )
 
 
-def _reordered(array: np.ndarray, order: NDArray[np.int32]) -> np.ndarray:
-    return array if array.strides == (0,) else array[order]  # a constant takes no memory
-
-
-def _used(numbers: NDArray[np.int32], rows: Mask, count: int) -> Mask:
-    used = np.zeros(count, bool)
-    used[numbers if rows.all() else numbers[rows]] = True
-    return used
+def _step(name: str, likes: csr_array) -> Step:
+    users, items = np.diff(likes.indptr), counted(likes.indices, likes.shape[1])
+    return Step(name=name, rows=likes.nnz, users=np.count_nonzero(users), items=np.count_nonzero(items))
 
 
 def _item_fields(
@@ -121,10 +118,10 @@ def _item_fields(
         )
         notes.append(f"Tags made for labels alone: {made}.")
     for lack, applies, lacking in (
-        (f"no row in {catalogue.file_name}", catalogue.file_name, ~items.isin(catalogue.ids)),
+        (f"no row in {catalogue.file_name}", catalogue.file_name, ~is_among(items, catalogue.ids)),
         ("no title", catalogue.title_column, titles == ""),
         ("no tags", len(tags.names), np.diff(tags.items.indptr) == 0),
-        ("no interactions", True, ~items.isin(used_items)),
+        ("no interactions", True, ~is_among(items, used_items)),
     ):
         if applies and lacking.any():
             examples = listed(items[lacking], _IDS_SHOWN)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
+from ecf_core.data.lookups import is_among
 from ecf_core.data.original_items import OriginalItems
 from ecf_core.data.reading.names import is_usual_name
 from ecf_core.data.report import TagColumn
@@ -42,8 +43,8 @@ class Catalogue:
         return self.titles.index
 
     def without(self, ids: pd.Index) -> "Catalogue":
-        kept = ~self.ids.isin(ids)
-        tags = self.tags[~self.tags["item"].isin(ids)]
+        kept = ~is_among(self.ids, ids)
+        tags = self.tags[~is_among(self.tags["item"], ids)]
         return replace(self, titles=self.titles[kept], cells=self.cells[kept], tags=tags)
 
     def over(self, older: "Catalogue") -> "Catalogue":
@@ -56,7 +57,9 @@ class Catalogue:
         sources = [column.name for column in self.tag_columns]
         # A tags column under a new name takes the place of the old one.
         is_renamed = len(older.tag_columns) == len(self.tag_columns) == 1
-        is_replaced = older.tags["item"].isin(self.ids) & (older.tags["source"].isin(sources) | is_renamed)
+        is_replaced = is_among(older.tags["item"], self.ids) & (
+            older.tags["source"].isin(sources) | is_renamed
+        )
         kept = older.tags[~is_replaced].assign(**{"source": sources[0]} if is_renamed else {})
         return replace(
             self,

@@ -34,7 +34,7 @@ def derive_tags(titles: pd.Index, columns: pd.DataFrame, own: pd.Index) -> TagSe
     years = {name: _years(columns[name]) for name in columns if holds_years(name)} | {TITLE: in_title}
     prices = {name: pd.Series(to_amounts(pd.Index(columns[name]))) for name in columns if holds_prices(name)}
     pairs = pd.concat([_from_fullest(years, _periods), _from_fullest(prices, _bands)])
-    if (titles != "").any():
+    if titles.str.replace(r"\d+", "", regex=True).nunique() > 1:  # or else no word tells them apart
         phrases = title_phrases(titles.tolist())
         taken = set(map(tag_key, own.tolist()))
         phrases = phrases[

@@ -8,6 +8,8 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from ecf_core.data.lookups import looked_up
+
 # A row's weight. Any above 0 is a like; a withdrawal takes back every earlier like, and a return its amount.
 LIKE, WITHDRAWAL, DISLIKE, RETURN = 1.0, 0.0, -1.0, -2.0
 
@@ -36,7 +38,11 @@ class Events:
         return {f.name: array for f in fields(self) if (array := getattr(self, f.name)) is not None}
 
     def take(self, rows: np.ndarray) -> "Events":
-        return Events(**{name: array[rows] for name, array in self.arrays.items()})
+        """By a mask, or by the rows' numbers."""
+        if rows.dtype == bool and rows.all():
+            return self
+        places = np.flatnonzero(rows) if rows.dtype == bool else rows
+        return Events(**{name: looked_up(array, places) for name, array in self.arrays.items()})
 
     @classmethod
     def joined(cls, parts: Sequence["Events"]) -> "Events":

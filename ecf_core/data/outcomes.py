@@ -1,26 +1,30 @@
 """What a log comes to: which likes still stand, and which dislikes."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from ecf_core.data.events import DISLIKE, LIKE, RETURN, WITHDRAWAL, Events
+from ecf_core.data.lookups import looked_up
 
 Mask = NDArray[np.bool_]
 
 
-def pair_order(rows: Events) -> NDArray[np.int32]:
+def in_pair_order(rows: Events) -> Events:
     """By user, item and time. At one time a like follows a dislike, and a return follows both."""
+    item_bits, row_bits = int(rows.items.max(initial=0)).bit_length(), len(rows).bit_length()
     keys = rows.users.astype(np.int64)
-    keys *= int(rows.items.max(initial=0)) + 1
-    keys += rows.items
-    row_bits = len(rows).bit_length()
-    if int(keys.max(initial=0)).bit_length() + row_bits < 63:
+    keys <<= item_bits
+    keys |= rows.items
+    if int(rows.users.max(initial=0)).bit_length() + item_bits + row_bits < 64:
         # Sorting keys that end in their row's number is five times faster than argsort.
         keys <<= row_bits
-        keys += np.arange(len(rows), dtype=np.int32)
+        keys |= np.arange(len(rows), dtype=np.int32)
         keys.sort()
-        order = keys.astype(np.int32) & np.int32((1 << row_bits) - 1)
+        order = np.bitwise_and(keys, (1 << row_bits) - 1, out=np.empty(len(keys), np.int32), casting="unsafe")
         keys >>= row_bits
     else:
         order = np.argsort(keys, kind="stable").astype(np.int32)
@@ -33,7 +37,17 @@ def pair_order(rows: Events) -> NDArray[np.int32]:
     tied = rows.take(order[places])
     ties = [tied.amounts, tied.baskets, tied.weights, tied.weights == RETURN, tied.times, keys[places]]
     order[places] = order[places][np.lexsort([key for key in ties if key is not None])]
-    return order
+    del keys
+    with ThreadPoolExecutor(2) as pool:
+        return Events(
+            **dict(
+                zip(
+                    rows.arrays,
+                    pool.map(lambda array: looked_up(array, order), rows.arrays.values()),
+                    strict=True,
+                )
+            )
+        )
 
 
 def _spans(keys: NDArray[np.integer], chosen: NDArray[np.integer]) -> NDArray[np.intp]:
@@ -70,14 +84,11 @@ def standing(rows: Events) -> tuple[Mask, Mask]:
     return likes, dislikes
 
 
-def k_core(
-    users: NDArray[np.int32], items: NDArray[np.int32], k: int, shape: tuple[int, int]
-) -> tuple[Mask, Mask]:
-    """The users and items left when those in under `k` of these pairs are dropped, again and again."""
+def k_core(likes: csr_array, k: int) -> tuple[Mask, Mask]:
+    """The users and items left when those with under `k` likes are dropped, again and again."""
+    items = np.ones(likes.shape[1], bool)
     while True:
-        kept_users = np.bincount(users, minlength=shape[0]) >= k
-        kept_items = np.bincount(items, minlength=shape[1]) >= k
-        kept = kept_users[users] & kept_items[items]
-        if kept.all():
-            return kept_users, kept_items
-        users, items = users[kept], items[kept]
+        users = likes @ items.astype(np.float32) >= k
+        if (items == (kept := items & (users.astype(np.float32) @ likes >= k))).all():
+            return users, items
+        items = kept

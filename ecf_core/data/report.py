@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from ecf_core.data.events import Events
+from ecf_core.data.lookups import counted
 
 
 class Step(BaseModel, frozen=True):
@@ -18,7 +19,10 @@ class Step(BaseModel, frozen=True):
 
     @classmethod
     def of(cls, name: str, rows: Events) -> "Step":
-        users, items = (np.count_nonzero(np.bincount(numbers)) for numbers in (rows.users, rows.items))
+        users, items = (
+            np.count_nonzero(counted(numbers, numbers.max(initial=0) + 1))
+            for numbers in (rows.users, rows.items)
+        )
         return cls(name=name, rows=len(rows), users=users, items=items)
 
 

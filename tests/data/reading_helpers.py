@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from ecf_core.data.reading.options import Question
 from ecf_core.data.reading.read import read_dataset
 from ecf_core.errors import EcfError
 
@@ -44,3 +45,12 @@ def notes(data) -> str:
 
 def problem_lines(data) -> dict[str, tuple[int, ...]]:
     return {problem.reason: problem.first_lines for problem in data.report.problems}
+
+
+def question(call, *arguments, **options) -> tuple[str, list[str]]:
+    """The option that reading asks for, and the choices that it lists."""
+    with pytest.raises(Question) as caught:
+        call(*arguments, **options)
+    assert "\n" not in str(caught.value)
+    assert f"`{caught.value.option}" in str(caught.value)
+    return caught.value.option, caught.value.choices

@@ -5,14 +5,13 @@ from collections.abc import Iterable
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ecf_core.data.original_items import FileForm
 from ecf_core.data.reading import limits
 from ecf_core.data.reading.names import count_known_names, is_header, plain
 from ecf_core.data.reading.options import ReadOptions
-from ecf_core.data.reading.table import Codes, Table, cleaned
+from ecf_core.data.reading.table import Codes, Table, cleaned, has_text
 from ecf_core.errors import EcfError
 
 HEADER_SEARCH_ROWS = 50
@@ -51,8 +50,8 @@ def to_table(
     if margin := columns[len(header) :]:
         too_long = ~_rows_of(margin, [""] * len(margin))
     keep = ~(blank | repeats | too_long)
-    last = len(keep) - 1 - int(keep[::-1].argmax()) if keep.sum() > 1 else None
-    has_total = last is not None and plain(columns[first][last].as_py() or "") in _TOTALS
+    last = len(keep) - 1 - int(keep[::-1].argmax()) if np.count_nonzero(keep) > 1 else None
+    has_total = last is not None and plain(str(columns[first][last].as_py())) in _TOTALS
     if has_total:
         keep[last] = False
     kept = rows if keep.all() else rows.filter(keep)
@@ -80,9 +79,7 @@ def _rows_of(columns: list[pa.ChunkedArray], texts: Iterable[str]) -> NDArray[np
     for cells, text in zip(columns, texts, strict=False):
         if not found.any():
             break
-        found &= (
-            pc.equal(cells, text) if not text else pc.is_in(cells, pa.array([text, "\ufeff" + text]))
-        ).to_numpy()
+        found &= has_text(cells, text)
     return found
 
 

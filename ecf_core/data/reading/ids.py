@@ -6,6 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from ecf_core.data.lookups import counted, looked_up
 from ecf_core.data.reading.options import Question, ReadOptions
 from ecf_core.data.reading.table import NOTHING_MARKERS, Codes, Table
 from ecf_core.errors import EcfError
@@ -37,7 +38,7 @@ def read_ids(
     firsts[ranks] = np.arange(len(ranks))
     ids = pd.Index(cells.take(firsts).to_pandas(), dtype=str)
     has_blank = int(len(ids) > 0 and ids[0] == "")
-    return ids[has_blank:], (ranks - has_blank)[codes]
+    return ids[has_blank:], looked_up(ranks - has_blank, codes)
 
 
 def id_texts(texts: pd.Index) -> pd.Index:
@@ -64,7 +65,7 @@ def _stand_for_nothing(texts: pd.Index, codes: Codes, are_users: bool) -> NDArra
     doubtful = np.asarray(texts.isin(["NA", "0", "-1"] if are_users else ["NA"]))
     if not doubtful.any():
         return doubtful
-    rows = np.bincount(codes, minlength=len(texts))
+    rows = counted(codes, len(texts))
     others = ~doubtful & (texts != "")
     busiest = rows[others].max(initial=1)
     is_na = (texts == "NA") & (rows > (1 if _are_digits(texts[others]).all() else 2 * busiest))
@@ -78,7 +79,7 @@ def rows_above(is_blank: NDArray[np.bool_]) -> NDArray[np.intp]:
 
 def continued_rows(table: Table, column: str, blank: NDArray[np.bool_], options: ReadOptions) -> bool:
     """Whether the `blank` rows take the id above, as in a report that prints each id once."""
-    if options.blank_ids or blank.sum() < max(2, _FEWEST_CONTINUED * len(blank)) or blank[0]:
+    if options.blank_ids or np.count_nonzero(blank) < max(2, _FEWEST_CONTINUED * len(blank)) or blank[0]:
         return options.blank_ids == "above" and bool(blank.any())
     filled = table.distinct(column)[1][~blank]
     if len(np.unique(filled)) < 0.9 * len(filled):

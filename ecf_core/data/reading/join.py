@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from ecf_core.data.lookups import is_among
 from ecf_core.data.reading.columns import choose, find_column, require_column, usual_columns
 from ecf_core.data.reading.ids import id_texts, without_zeros
 from ecf_core.data.reading.names import is_usual_name, names_an_id, plain
@@ -89,11 +90,11 @@ def _ids(cells: pd.Series | pd.Index, options: ReadOptions) -> pd.Index:
 
 
 def _match(column: str, items_column: str, ids: pd.Index, theirs: pd.Index) -> Match:
-    found = ids.isin(theirs)
+    found = is_among(ids, theirs)
     found_bare = found
     if not found.all():
         # Ids that have a match of their own show that the zeros tell items apart.
-        found_bare = found | without_zeros(ids).isin(without_zeros(theirs[~theirs.isin(ids)]))
+        found_bare = found | is_among(without_zeros(ids), without_zeros(theirs[~is_among(theirs, ids)]))
     return Match(column, items_column, *(float(np.sum(f)) / max(len(ids), 1) for f in (found, found_bare)))
 
 

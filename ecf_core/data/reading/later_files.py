@@ -9,6 +9,7 @@ import pandas as pd
 
 from ecf_core.data.catalogue import Catalogue
 from ecf_core.data.dataset import Dataset
+from ecf_core.data.lookups import is_among
 from ecf_core.data.reading.catalogue import read_items_file
 from ecf_core.data.reading.columns import columns_called, require_column
 from ecf_core.data.reading.ids import without_zeros
@@ -42,7 +43,7 @@ def read_later_rows(table: Table, data: Dataset, given: ReadOptions) -> Reading:
     found = read_tables(table, None, chosen, report.tag_columns)
     log = found.interactions.log
     _check_zeros(log.item_ids, table.name, data, chosen)
-    is_strange = not (log.item_ids.isin(data.items).any() or log.user_ids.isin(data.users).any())
+    is_strange = not (is_among(log.item_ids, data.items).any() or is_among(log.user_ids, data.users).any())
     if is_strange and len(log.item_ids) >= _ENOUGH_IDS:
         raise EcfError(
             f"No user and no item in {table.name} ({listed(log.item_ids, 3)}) is in the run "
@@ -111,9 +112,9 @@ def _has_ratings(table: Table) -> bool:
 
 
 def _check_zeros(ids: pd.Index, name: str, data: Dataset, options: ReadOptions) -> None:
-    strangers = ids[~ids.isin(data.items)]
-    absent = data.items[~data.items.isin(ids)]
-    twins = strangers[without_zeros(strangers).isin(without_zeros(absent))]
+    strangers = ids[~is_among(ids, data.items)]
+    absent = data.items[~is_among(data.items, ids)]
+    twins = strangers[is_among(without_zeros(strangers), without_zeros(absent))]
     if len(twins) > 0.01 * len(ids) and not options.leading_zeros:
         raise EcfError(
             f"Ids in {name} ({listed(twins, 3)}) differ from the run's in leading zeros, which a spreadsheet "

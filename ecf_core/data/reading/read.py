@@ -88,12 +88,10 @@ def read_tables(
     rows = read_interactions(table, roles, options)
     for column in list(table.columns):
         table.release(column)
-    if not items:  # an item that only guests bought, or a stock correction, is not for recommending
+    if not items and len(catalogue.ids):  # what only guests bought, or a stock correction, is no item
         log = rows.log
         is_had = np.zeros(len(log.item_ids), bool)
-        is_had[log.rows.items[(log.rows.weights > 0) | (log.rows.weights == DISLIKE)]] = (
-            len(catalogue.ids) > 0
-        )
+        is_had[log.rows.items[(log.rows.weights > 0) | (log.rows.weights == DISLIKE)]] = True
         catalogue = catalogue.without(log.item_ids[~is_had])
 
     columns = {option: column for option, column in roles.items() if option in ReadOptions.model_fields}

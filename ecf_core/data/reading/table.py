@@ -1,7 +1,6 @@
 """Any input as one thing: named columns of text, with the line that each row came from."""
 
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -10,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from ecf_core.data.lookups import looked_up
 from ecf_core.data.original_items import FileForm
 from ecf_core.data.report import RowProblem
 from ecf_core.errors import EcfError
@@ -35,7 +35,7 @@ class Table:
     """`problems` and `notes` gather what the report will say."""
 
     name: str
-    # As the file has them, perhaps dictionary-encoded, or not yet loaded. Read them with `distinct`.
+    # As text, whole numbers or a dictionary, or not yet loaded. Read them with `distinct`.
     columns: dict[str, pa.ChunkedArray | Loader]
     lines: Codes
     form: FileForm | None = None  # None for a frame
@@ -75,10 +75,7 @@ class Table:
         pa.default_memory_pool().release_unused()
 
     def is_blank(self, column: str) -> NDArray[np.bool_]:
-        if pa.types.is_string((cells := self.cells(column)).type):
-            return np.asarray(pc.equal(cells.fill_null(""), ""))
-        texts, codes = self.distinct(column)
-        return np.asarray(texts == "")[codes]
+        return has_text(self.cells(column), "")
 
     def texts(self, column: str) -> pd.Series:
         texts, codes = self.distinct(column)
@@ -117,7 +114,7 @@ class Table:
     def cite(self, column: str, rows: NDArray[np.bool_]) -> str:
         """Names the first of `rows` for a message."""
         row = int(rows.argmax())
-        cell = self.cells(column)[row].as_py() or ""
+        cell = self.cells(column)[row].cast(pa.string()).as_py() or ""
         return f"Line {self.lines[row]:,} of {self.name} has {cell[:60]!r} under {column!r}"
 
 
@@ -130,31 +127,32 @@ def cleaned(cells: pa.Array) -> pa.Array:
 
 
 def _distinct(cells: pa.ChunkedArray) -> tuple[pd.Index, Codes]:
-    if (numbers := _counting_numbers(cells)) is not None:
-        is_used = np.zeros(numbers.max() + 1, bool)
-        is_used[numbers] = True
-        texts, codes = pa.array(np.flatnonzero(is_used)).cast(pa.string()), is_used.cumsum(dtype=np.int32) - 1
-        return pd.Index(texts.to_pandas(), dtype=str), codes[numbers]
+    if pa.types.is_integer(cells.type) and len(cells) and not cells.null_count:
+        low, high = (bound.as_py() for bound in pc.min_max(cells).values())
+        if low >= 0 and high < 4 * len(cells):  # most ids are such numbers, which need no hashing
+            parts, is_used = [chunk.to_numpy() for chunk in cells.chunks], np.zeros(high + 1, bool)
+            for part in parts:
+                is_used[part] = True
+            texts, numbers = (
+                pa.array(np.flatnonzero(is_used)).cast(pa.string()),
+                is_used.cumsum(dtype=np.int32) - 1,
+            )
+            return pd.Index(texts.to_pandas(), dtype=str), looked_up(numbers, *parts)
     encoded = (cells if pa.types.is_dictionary(cells.type) else cells.dictionary_encode()).combine_chunks()
-    texts, codes = encoded.dictionary, encoded.indices
+    texts, codes = encoded.dictionary.cast(pa.string()), encoded.indices
     if codes.null_count:
         texts, codes = pa.concat_arrays([texts, pa.array([""])]), codes.fill_null(len(texts))
     merged = cleaned(texts).dictionary_encode()
-    return pd.Index(merged.dictionary.to_pandas(), dtype=str), merged.indices.to_numpy()[codes.to_numpy()]
+    return pd.Index(merged.dictionary.to_pandas(), dtype=str), looked_up(
+        merged.indices.to_numpy(), codes.to_numpy()
+    )
 
 
-def _counting_numbers(cells: pa.ChunkedArray) -> Codes | None:
-    """Most ids are small whole numbers, which need no hashing: ten times faster on a large file."""
-    if len(cells) > SAMPLE_ROWS and pa.types.is_string(cells.type) and not cells.null_count:
-        with suppress(pa.ArrowInvalid):
-            numbers = cells.cast(pa.int32()).to_numpy()
-            largest = numbers.max()
-            digits = len(numbers) + sum(
-                np.count_nonzero(numbers >= 10**n) for n in range(1, len(str(largest)))
-            )
-            is_plain = digits == pc.sum(pc.binary_length(cells)).as_py()  # no sign and no leading zero
-            return numbers if is_plain and largest < 4 * len(numbers) else None
-    return None
+def has_text(cells: pa.ChunkedArray, text: str) -> NDArray[np.bool_]:
+    """Which cells are exactly `text`."""
+    if pa.types.is_integer(cells.type):
+        return cells.is_null().to_numpy() if cells.null_count and not text else np.zeros(len(cells), bool)
+    return pc.is_in(cells, pa.array([text, "\ufeff" + text, text or None], pa.string())).to_numpy()
 
 
 def listed(names: Iterable[str], most: int = _NAMES_SHOWN) -> str:

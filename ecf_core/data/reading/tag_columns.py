@@ -12,7 +12,7 @@ from ecf_core.data.reading.columns import named_column
 from ecf_core.data.reading.names import has_word, is_usual_name, names_an_id
 from ecf_core.data.reading.numbers import to_amounts, to_numbers
 from ecf_core.data.reading.options import ReadOptions
-from ecf_core.data.reading.table import Codes, Table, listed
+from ecf_core.data.reading.table import SAMPLE_ROWS, Codes, Table, listed
 from ecf_core.data.reading.tags import column_form, tags_in_cells
 from ecf_core.data.reading.times import DATE
 from ecf_core.data.report import TagColumn
@@ -64,7 +64,12 @@ def read_tags(
         rows = pd.concat([item_cells(table, heading, items) for heading in headings])
         codes, cells = pd.factorize(rows["cell"])
         given = options.tag_separator if is_usual_name(name, "tags_column") or options.tags_column else None
-        form = column_form(name, rows["cell"].tolist(), f"{name!r} in {table.name}", given)
+        form = column_form(
+            name,
+            rows["cell"].iloc[:: len(rows) // SAMPLE_ROWS + 1].tolist(),
+            f"{name!r} in {table.name}",
+            given,
+        )
         form = next((known for known in earlier if known.name == name and known.form == "joined"), form)
         tags = pd.Series(tags_in_cells(cells.tolist(), form), dtype=object).take(codes)
         tags = tags.set_axis(rows["item"]).explode().dropna()

@@ -5,7 +5,6 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable
-from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -20,11 +19,12 @@ from ecf_core.data.reading import limits
 from ecf_core.data.reading.header import HEADER_SEARCH_ROWS, find_header, to_table
 from ecf_core.data.reading.options import ReadOptions
 from ecf_core.data.reading.table import Codes, Table
-from ecf_core.data.reading.text_form import BLOCK_BYTES, LINE_END, doubled_quotes
+from ecf_core.data.reading.text_form import LINE_END, doubled_quotes
 from ecf_core.errors import EcfError
 
 _STAND_IN = "\x1f"  # for a separator of several characters, which no parser takes
 _SAMPLE_ROWS = 2000
+_SCAN_BYTES = 250_000  # to stay in the processor's cache
 _MOST_RAGGED_ROWS = 1_000_000
 
 
@@ -99,26 +99,25 @@ def _rewritten(path: Path, form: FileForm, copy: Path) -> Path:
 def _parse(
     path: Path, name: str, form: FileForm, skipped: int, sample: list[list[str]], width: int
 ) -> tuple[list[pa.ChunkedArray], Codes]:
-    has_quotes = _check_size(path, name) and form.quoting != "none"
+    has_quotes, has_padded_numbers = _scan(path, name, form, skipped)
+    has_quotes &= form.quoting != "none"
     # A separator may end every row but the header.
-    usual_width = Counter(map(len, filter(None, sample))).most_common(1)
-    count = max(width, usual_width[0][0] if usual_width else 0)
-    types = {
-        str(place): _type_for(cells) for place, cells in enumerate(padded_columns(sample, count)[:count])
-    }
+    count = max([width, *(usual for usual, _ in Counter(map(len, filter(None, sample))).most_common(1))])
+    columns = padded_columns(sample, count)[:count]
     ragged: dict[int, str] = {}
 
     def set_aside(row: Any) -> str:
         ragged[row.number - skipped - 1] = row.text
         return "skip" if len(ragged) <= _MOST_RAGGED_ROWS else "error"
 
-    def read(in_order: bool) -> pa.Table:
+    def read(is_regular: bool) -> pa.Table:
+        numbers = is_regular and not has_padded_numbers and not form.encoding.startswith("utf_16")
+        types = {str(place): _type_for(cells, numbers) for place, cells in enumerate(columns)}
         with pa.OSFile(str(path)) as file:
             return pyarrow.csv.read_csv(
                 file,
                 pyarrow.csv.ReadOptions(
-                    use_threads=not in_order,
-                    block_size=BLOCK_BYTES,
+                    use_threads=is_regular,
                     skip_rows=skipped,
                     column_names=list(types),
                     encoding="utf8" if form.encoding == "utf_8" else form.encoding,
@@ -128,16 +127,15 @@ def _parse(
                     quote_char='"' if has_quotes else False,
                     newlines_in_values=has_quotes,
                     ignore_empty_lines=False,
-                    invalid_row_handler=set_aside if in_order else None,
+                    invalid_row_handler=None if is_regular else set_aside,
                 ),
-                pyarrow.csv.ConvertOptions(column_types=types),
+                pyarrow.csv.ConvertOptions(column_types=types, null_values=[""]),
             )
 
-    rows = None
-    with suppress(pa.ArrowInvalid):
-        rows = read(in_order=False)
-    if rows is None:  # only one thread can say where a row that is too short or too long belongs
-        rows = read(in_order=True)
+    try:
+        rows = read(is_regular=True)
+    except pa.ArrowInvalid:  # a word among numbers, or a short row, whose place only one thread can tell
+        rows = read(is_regular=False)
     if ragged:
         rows = _with_ragged(rows, ragged, form)
     lines = np.arange(skipped + 1, skipped + 1 + len(rows), dtype=np.int32)
@@ -147,22 +145,31 @@ def _parse(
     return rows.columns, lines
 
 
-def _check_size(path: Path, name: str) -> bool:
-    """Counts the lines before anything holds them. Returns whether the file has a quote."""
-    lines, has_quotes = 0, False
+def _scan(path: Path, name: str, form: FileForm, skipped: int) -> tuple[bool, bool]:
+    """Counts the lines before anything holds them. Tells if a cell has a quote, or starts as 007 does."""
+    lines, has_quotes, has_padded_numbers = 0, False, False
     with path.open("rb") as file:
-        for block in iter(lambda: file.read(BLOCK_BYTES), b""):
-            lines += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+        while block := file.read(_SCAN_BYTES) + file.readline(_SCAN_BYTES):
+            codes = np.frombuffer(b"\n" + block, np.uint8)
+            lines += int(np.count_nonzero(codes == ord("\n"))) - 1
             limits.check(lines - 1, limits.ROWS, f"{name} has", "rows")
-            has_quotes = has_quotes or b'"' in block
-    return has_quotes
+            below_header = block if file.tell() > len(block) else b"".join(block.splitlines()[skipped:])
+            has_quotes = has_quotes or b'"' in below_header
+            if not has_padded_numbers:
+                is_gap = (codes == ord(form.separator)) | (codes <= ord("\r")) | (codes == ord('"'))
+                is_padding = (codes[1:-1] == ord("0")) & (codes[2:] >= ord("0")) & ~is_gap[2:]
+                has_padded_numbers = bool((is_gap[:-2] & (is_padding | (codes[1:-1] == ord("+")))).any())
+    return has_quotes, has_padded_numbers
 
 
-def _type_for(sample: pa.ChunkedArray) -> pa.DataType:
-    """Titles, dates and countries repeat down a large file, and a dictionary holds each of them once."""
-    is_long = len(sample) > _SAMPLE_ROWS // 2 and pc.mean(pc.binary_length(sample)).as_py() > 6
-    is_numbers = pc.all(pc.match_substring_regex(sample, r"^[\d.]*$")).as_py()
-    repeats = is_long and not is_numbers and len(sample.unique()) < 0.9 * len(sample)
+def _type_for(sample: pa.ChunkedArray, numbers: bool) -> pa.DataType:
+    """What takes least memory in a large file. A dictionary holds each title, date or country once."""
+    if len(sample) < _SAMPLE_ROWS // 2:
+        return pa.string()
+    if numbers and pc.all(pc.ascii_is_decimal(sample)).as_py():
+        longest = pc.max(pc.binary_length(sample)).as_py()
+        return pa.int32() if longest < 8 else pa.int64() if longest < 18 else pa.string()
+    repeats = len(sample.unique()) < 0.9 * len(sample) and not pc.all(pc.ascii_is_decimal(sample)).as_py()
     return pa.dictionary(pa.int32(), pa.string()) if repeats else pa.string()
 
 
@@ -183,7 +190,7 @@ def _line_breaks(rows: pa.Table) -> Codes:
     breaks = np.zeros(len(rows), np.int32)
     for column in rows.columns:
         first = 0
-        for chunk in column.chunks:
+        for chunk in () if pa.types.is_integer(column.type) else column.chunks:
             texts = getattr(chunk, "dictionary", chunk)
             content = bytes(texts.buffers()[2] or b"")
             if b"\n" in content or b"\r" in content:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import charset_normalizer
 import clevercsv
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -115,8 +116,9 @@ def _are_whole_rows(lines: list[str], separator: str, width: int) -> bool:
 
 
 def _swallows_rows(text: str, separator: str) -> bool:
-    lines = LINE_END.split(text)
-    unpaired = [place for place, line in enumerate(lines) if line.count('"') % 2]
+    lines = pc.split_pattern(pa.array([text]), "\n")[0].values
+    unpaired = np.flatnonzero(pc.count_substring(lines, '"').to_numpy() % 2).tolist()
+    lines = lines.to_pylist() if unpaired else [""]
     width = lines[0].count(separator) + 1
     return any(
         _are_whole_rows(lines[first : last + 1], separator, width)

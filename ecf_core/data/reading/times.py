@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ecf_core.data.events import are_dates
+from ecf_core.data.lookups import looked_up
 from ecf_core.data.reading.names import has_word
 from ecf_core.data.reading.numbers import to_numbers
 from ecf_core.data.reading.options import Question
@@ -37,7 +38,7 @@ class Times(NamedTuple):
 
 def read_times(table: Table, column: str, date_order: str | None) -> Times:
     times = _read_plain(table.cells(column), column) or _read_any(table, column, date_order)
-    if times.dated:
+    if times.dated and not _EARLIEST <= times.values.min() <= times.values.max() <= _LATEST:
         times.values[(times.values < _EARLIEST) | (times.values > _LATEST)] = np.nan
     return times
 
@@ -75,6 +76,10 @@ def _written(numbers: NDArray[np.float64], form: str) -> NDArray[np.float64]:
 
 def _read_plain(cells: pa.ChunkedArray, column: str) -> Times | None:
     """Numbers and ISO 8601, which large exports use and Arrow reads many times faster than pandas."""
+    if pa.types.is_integer(cells.type):
+        return as_seconds(
+            np.concatenate([c.to_numpy(zero_copy_only=False) for c in cells.chunks], dtype=float), column
+        )
     for kind in (
         (pa.float64(), pa.timestamp("us"), pa.timestamp("us", "UTC"))
         if pa.types.is_string(cells.type)
@@ -101,7 +106,7 @@ def _read_any(table: Table, column: str, date_order: str | None) -> Times:
         return as_seconds(to_numbers(texts)[codes], column)
     cells = pa.chunked_array(pa.array(texts, pa.string()))
     date_order = date_order or _date_order(table, column, cells, codes)
-    return Times(_seconds(cells, date_order == "day-first")[codes], True, date_order)
+    return Times(looked_up(_seconds(cells, date_order == "day-first"), codes), True, date_order)
 
 
 def _date_order(table: Table, column: str, cells: pa.ChunkedArray, codes: NDArray[np.int32]) -> str | None:

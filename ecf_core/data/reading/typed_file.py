@@ -18,6 +18,7 @@ from ecf_core.data.reading import limits
 from ecf_core.data.reading.header import column_names
 from ecf_core.data.reading.table import Loader, Table
 
+_WIDE_CELL = 2000  # bytes
 _BATCH_ROWS = 65_536
 _PLAIN_TEXT_BATCH_ROWS = 512  # text with no dictionary has no size that is known in advance
 
@@ -37,9 +38,11 @@ def cell_text(cell: object) -> str:
 
 
 def as_text(cells: Any) -> pa.ChunkedArray:
-    """7, 7.0 and "7" all become "7", and a missing value the empty text."""
+    """7.0 becomes "7", and a missing value the empty text. A column of whole numbers stays as it is."""
     try:
         typed = cells if isinstance(cells, pa.Array | pa.ChunkedArray) else pa.array(cells, from_pandas=True)
+        if pa.types.is_signed_integer(typed.type):
+            return pa.chunked_array(typed)
         if pa.types.is_dictionary(typed.type):
             if pa.types.is_string(typed.type.value_type):
                 return pa.chunked_array(typed.cast(pa.dictionary(pa.int32(), pa.string())))
@@ -83,7 +86,9 @@ def read_json(path: Path, name: str, encoding: str, most_rows: int | None) -> Ta
         records = islice(json.load(file) if is_array else map(json.loads, filter(str.strip, file)), most_rows)
         while batch := list(islice(records, _BATCH_ROWS)):
             frame = pd.DataFrame(batch, dtype=object)
-            parts.append(pa.table({str(field): as_text(cells) for field, cells in frame.items()}))
+            parts.append(
+                pa.table({str(field): as_text(cells).cast(pa.string()) for field, cells in frame.items()})
+            )
     rows = pa.concat_tables(parts, promote_options="default")
     return _table(name, rows.column_names, rows.columns, len(rows), FileForm(kind="json", encoding=encoding))
 
@@ -108,11 +113,15 @@ def read_parquet(path: Path, name: str) -> Table:
         stated = sum(max(c.total_uncompressed_size, 4 * c.num_values) for c in own)
         size = _PLAIN_TEXT_BATCH_ROWS if any(c.path_in_schema in plain for c in own) else _BATCH_ROWS
         parts, count, spent[column] = [], 0, 0
+        if most_rows and stated > _WIDE_CELL * rows > 0:
+            return _too_wide(min(rows, most_rows))
         limits.check(stated, limits.UNPACKED_BYTES, f"{name} unpacks to", "bytes")
         for batch in files.to_batches(
             columns=[column], batch_size=size, batch_readahead=0, fragment_readahead=0
         ):
             cells = batch[0][: most_rows and most_rows - count]
+            if most_rows and _decoded_bytes(cells) > _WIDE_CELL * len(cells):
+                return _too_wide(min(rows, most_rows))
             spent[column] += _decoded_bytes(cells)
             limits.check(sum(spent.values()), limits.UNPACKED_BYTES, f"{name} unpacks to", "bytes")
             parts += as_text(cells).chunks
@@ -127,6 +136,11 @@ def read_parquet(path: Path, name: str) -> Table:
         if isinstance(index, dict) and index["name"]:  # pandas keeps evenly spaced ids in a note alone
             columns[index["name"]] = as_text(index["start"] + index["step"] * np.arange(rows))
     return _table(name, list(columns), list(columns.values()), rows, FileForm(kind="parquet"))
+
+
+def _too_wide(rows: int) -> pa.ChunkedArray:
+    """In place of a sample of documents or vectors, which are not worth decoding to judge them."""
+    return pa.chunked_array(pa.repeat("…" * 500, rows))
 
 
 def _decoded_bytes(cells: pa.Array) -> int:

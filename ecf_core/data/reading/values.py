@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ecf_core.data.events import DISLIKE, LIKE, RETURN, WITHDRAWAL
+from ecf_core.data.lookups import counted, looked_up
 from ecf_core.data.reading import names
 from ecf_core.data.reading.numbers import to_amounts, to_numbers
 from ecf_core.data.reading.options import NO_COLUMN, Question, ReadOptions
@@ -35,9 +36,7 @@ def read_values(table: Table, column: str, options: ReadOptions) -> Values:
     if kind == "count":
         return read_counts(table, column)
     if kind == "rating":
-        weights, resolved = _ratings(
-            table, column, numbers, np.bincount(codes, minlength=len(texts)), options
-        )
+        weights, resolved = _ratings(table, column, numbers, counted(codes, len(texts)), options)
     else:
         zero = NOTHING if names.plain(column) in names.ACTS else WITHDRAWAL
         weights, resolved = (
@@ -46,7 +45,7 @@ def read_values(table: Table, column: str, options: ReadOptions) -> Values:
         )
         meaning = "is no interaction" if zero == NOTHING else "takes an earlier one back"
         table.notes.append(f"Under {column!r}, anything above 0 is a like, and 0 {meaning}.")
-    return Values(weights.astype(np.float32)[codes], {"value_kind": kind, **resolved})
+    return Values(looked_up(weights.astype(np.float32), codes), {"value_kind": kind, **resolved})
 
 
 def read_counts(table: Table, column: str) -> Values:
@@ -57,8 +56,8 @@ def read_counts(table: Table, column: str) -> Values:
     table.notes.append(f"Under {column!r}, anything above 0 is a like{returns}.")
     # Plays and views are never returned, so how many there were does not matter.
     are_goods = returns or names.plain(column) in names.QUANTITIES
-    amounts = np.nan_to_num(np.abs(counts), nan=1).astype(np.float32)[codes] if are_goods else None
-    return Values(weights.astype(np.float32)[codes], {"value_kind": "count"}, amounts)
+    amounts = looked_up(np.nan_to_num(np.abs(counts), nan=1).astype(np.float32), codes) if are_goods else None
+    return Values(looked_up(weights.astype(np.float32), codes), {"value_kind": "count"}, amounts)
 
 
 def _kind(table: Table, column: str, numbers: NDArray[np.float64]) -> str:
