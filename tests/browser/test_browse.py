@@ -1,12 +1,13 @@
 import re
 from dataclasses import replace
 
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
 import ecf_core as ecf
 from ecf_core.cli import main
-from ecf_core.model.changes import find_changes
+from ecf_core.model.changes import Changes
 from tests.browser.driver import CHART, HOSTILE
 from tests.model.test_trends import dated_tables
 
@@ -89,13 +90,15 @@ def test_search_then_rename_here_and_in_a_spreadsheet(visit, records, tmp_path):
 def test_trends_changes_and_pictures(visit, records, artifacts, server):
     likes, items = dated_tables()
     dated = with_data(records, likes, items.assign(photo=server.address + "favicon.png?" + items["item"]))
-    dated.last_update = find_changes(records.model, dated.model)
+    born = pd.DataFrame({"cluster": [3], "change": "born", "similarity": [None]})
+    dated.last_update = Changes(born, 0.25)
     dated.save(artifacts / "dated")
 
     tab = visit("trends?run=records")
     expect(tab.main).to_contain_text("Trends need a date")
     tab.go("trends?run=dated")
-    expect(tab.main).to_contain_text("0 born, 0 retired, 0 drifted")
+    expect(tab.main).to_contain_text("1 born, 0 retired, 0 drifted, 0 kept. 25% of")
+    assert tab.download("changes")["name"].tolist() == [records.names[3]]
     rising = tab.page.locator(".st-key-rising")
     expect(rising.locator("a").first).to_contain_text(re.compile("jazz", re.IGNORECASE))
     expect(tab.main.locator("img")).to_have_count(0)

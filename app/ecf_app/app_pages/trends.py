@@ -25,10 +25,21 @@ def show_changes(changes: pd.DataFrame, summary: str) -> None:
         help="A cluster has drifted if its members' cosine with its earlier self is under 0.7.",
     )
     text.show(text.line(summary))
-    if len(changed := changes[changes["change"] != "kept"]):
-        similarity = st.column_config.NumberColumn("Like its earlier self", format="%.2f")
-        columns = {"name": "Cluster", "change": "Change", "similarity": similarity}
-        show_table(changed, "changes", columns, opens="cluster", rows=6)
+    if not (kinds := [kind for kind in changes["change"].unique() if kind != "kept"]):
+        return
+    kind = url.choice("change", kinds)
+    st.segmented_control(
+        "Change",
+        kinds,
+        format_func=str.capitalize,
+        required=True,
+        label_visibility="collapsed",
+        **url.tied("change", kind),
+    )
+    columns: dict[str, object] = {"name": "Cluster"}
+    if kind == "drifted":
+        columns["similarity"] = st.column_config.NumberColumn("Cosine", format="%.2f")
+    show_table(changes[changes["change"] == kind], "changes", columns, opens="cluster", rows=6)
 
 
 def show_direction(direction: str, broad: bool) -> None:
