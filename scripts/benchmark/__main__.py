@@ -10,6 +10,7 @@ from scripts.benchmark import (
     newcomers,
     next_orders,
     paper,
+    reading,
     scale,
     serve,
     speed,
@@ -37,6 +38,7 @@ for part in (
     serve.serve,
     labels.labels,
     updates.updates,
+    reading.reading,
     tags.tags,
     look_alikes.look_alikes,
 ):
