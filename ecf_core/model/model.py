@@ -19,8 +19,8 @@ from ecf_core.model.tag_shares import weight_shares
 
 WIDELY_LIKED = 0.05  # this share of the items, the most liked,
 FEWEST_FANS = 10  # if they have this many fans
-RISING_FROM = 2.0
-FEWEST_RECENT = 5
+RISING_FROM = 2.0  # times an item's usual share of the likes,
+FEWEST_RECENT = 5  # if it had this many in the last week
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

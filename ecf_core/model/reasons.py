@@ -97,7 +97,7 @@ def _reason(query: Query, item: int, citation: Citation | None) -> Reason:
     if (place := query.repeat_place(item)) is not None:
         return Reason("repeat", like_count=1, times=int(query.repeat_paths.times[place]))
     if citation is None:
-        return Reason(_renown(model, item) or "filler")
+        return Reason(_popular_kind(model, item) or "filler")
     cluster, likes, like_count, overlap = citation
     tags = [tag for tag in _citable_tags(model)[cluster] if tag in model.data.label_tags.lists[item]]
     # Another edition under the same title would read as the item being its own reason.
@@ -105,8 +105,8 @@ def _reason(query: Query, item: int, citation: Citation | None) -> Reason:
     likes, shared = _sharing_tags(model, likes, tags)
     if likes and overlap >= (CLOSE if shared else CLOSE_WITHOUT_TAGS):
         kind: Kind = "taste"
-    elif renown := _renown(model, item):
-        kind = renown
+    elif popular := _popular_kind(model, item):
+        kind = popular
     elif likes and (shared or overlap >= CLOSE):
         kind = "taste"
     else:
@@ -151,7 +151,7 @@ def _distinct(tags: list[str]) -> list[str]:
     return tags[:1]
 
 
-def _renown(model: Model, item: int) -> Kind | None:
+def _popular_kind(model: Model, item: int) -> Kind | None:
     """What is true of the item for everyone, if it is worth saying."""
     if item in model.rising:
         return "rising"

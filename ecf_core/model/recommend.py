@@ -1,19 +1,17 @@
-"""Ranked lists, each row with its reason: for one query, for every user, or for every item."""
+"""A query's ranked list, each row with its reason."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, eye_array
 
-from ecf_core.arrays import best_first, best_positive, map_batches, rank_of
-from ecf_core.model.query import Query, score_together
-from ecf_core.model.ranking import rule_out
+from ecf_core.arrays import best_first, best_positive, rank_of
+from ecf_core.model.query import Query
 from ecf_core.model.reasons import reasons, shared_paths
-from ecf_core.model.rules import CapCounter, Rules
+from ecf_core.model.rules import CapCounter
 from ecf_core.model.sentences import Wording
 
 FIRST_CANDIDATES = 32
@@ -129,64 +127,6 @@ def lists_table(
 def _column(values: tuple[Any, ...], kind: Any) -> Any:
     """Typed even when it is empty, or when all its values are missing."""
     return np.fromiter(values, kind, len(values)) if isinstance(kind, type) else pd.array(values, kind)
-
-
-def everyones_lists(rules: Rules, k: int, wording: Wording | None) -> pd.DataFrame:
-    data = rules.model.data
-    ids = data.users.to_numpy(object)
-    return _all_lists(
-        "user",
-        ids,
-        lambda user: Query(rules, ids[user], user),
-        data.histories,
-        data.dislikes,
-        rules,
-        k,
-        wording,
-    )
-
-
-def every_items_list(rules: Rules, k: int, wording: Wording | None) -> pd.DataFrame:
-    """For each item, the list of someone who likes that alone."""
-    ids = rules.model.item_ids
-    alone = eye_array(len(ids), dtype=np.float32, format="csr")
-    return _all_lists(
-        "of", ids, lambda item: Query(rules, given=(ids[item],)), alone, alone, rules, k, wording
-    )
-
-
-def _all_lists(
-    heading: str,
-    ids: NDArray[np.object_],
-    query_of: Callable[[int], Query],
-    histories: csr_array,
-    dislikes: csr_array,
-    rules: Rules,
-    k: int,
-    wording: Wording | None,
-) -> pd.DataFrame:
-    model = rules.model
-
-    def one_by_one(rows: NDArray[np.intp]) -> pd.DataFrame:
-        queries = [query_of(row) for row in rows.tolist()]
-        score_together(queries)
-        return lists_table(heading, zip(ids[rows], queries, strict=True), k, wording)
-
-    def all_at_once(rows: NDArray[np.intp]) -> pd.DataFrame:
-        liked = histories[rows]
-        scores = rules.boosted(model.forest.scores(model.forest.user_weights(liked) * rules.factors))
-        keys = rule_out(rules.keys(scores), liked + dislikes[rows])
-        best = best_first(keys, k)
-        owners, places = np.nonzero(np.take_along_axis(keys, best, 1) > -np.inf)
-        items = best[owners, places]
-        columns = places + 1, model.data.items[items], model.data.titles[items], scores[owners, items]
-        owned = pd.Index(ids[rows])[owners]
-        return pd.DataFrame({heading: owned, **dict(zip(COLUMNS, columns, strict=True))})
-
-    personal = wording or rules.capped or rules.repeats or len(rules.dropped)
-    width = max(len(model.item_ids), model.forest.n_clusters)
-    parts = list(map_batches(one_by_one if personal else all_at_once, np.arange(len(ids)), width))
-    return pd.concat([part for part in parts if len(part)] or parts[:1], ignore_index=True)
 
 
 def driving_tastes(query: Query, k: int) -> pd.DataFrame:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from ecf_core.data.dataset import Dataset, Id
 from ecf_core.errors import EcfError
 from ecf_core.model import browse
+from ecf_core.model.all_lists import every_items_list, every_users_list
 from ecf_core.model.arguments import check_length, several
 from ecf_core.model.audiences import LookAlikes, audience, look_alikes
 from ecf_core.model.explain import Explanation, explain
@@ -21,7 +22,7 @@ from ecf_core.model.model import Model
 from ecf_core.model.playlists import playlists
 from ecf_core.model.profiles import Profile, profile, profile_features
 from ecf_core.model.query import AnySteering, Query, make_query
-from ecf_core.model.recommend import Listing, every_items_list, everyones_lists, listing, lists_table
+from ecf_core.model.recommend import Listing, listing, lists_table
 from ecf_core.model.sentences import Template, Wording
 
 Ids = Iterable[Id]
@@ -74,7 +75,7 @@ class Recommender:
     ) -> pd.DataFrame:
         """`recommend` for every user. The reasons take most of the time."""
         rules = self._query(None, (), steering).rules
-        return everyones_lists(rules, check_length(k), Wording(template) if reasons else None)
+        return every_users_list(rules, check_length(k), Wording(template) if reasons else None)
 
     def similar_items(
         self, item: Id, k: int = 10, *, steering: AnySteering = None, template: Template = None
