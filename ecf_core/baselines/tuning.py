@@ -47,15 +47,13 @@ def uses_of_time(model: BaselineModel, data: Dataset) -> list[Values]:
 
 def with_time(model: BaselineModel, data: Dataset, values: Values) -> BaselineModel:
     """The n-th latest like weighs n^−recency, and an item's score is multiplied by its trend^trend_power."""
-    scores = model.scores
     if (history_scores := model.history_scores) and "recency" in values:
-        histories = data.histories.astype(np.float32)
-        histories.data **= -values["recency"]
-        scores = lambda users: history_scores(histories[users])  # noqa: E731
+        histories = data.histories.power(-values["recency"])
+        model = model._replace(scores=lambda users: history_scores(histories[users]))
     if "trend_power" not in values:
-        return model._replace(scores=scores)
+        return model
     factor = (trend(data, values["trend_half_life"]) ** values["trend_power"]).astype(np.float32)
-    return model._replace(scores=lambda users: scores(users) * factor)
+    return model._replace(scores=lambda users: model.scores(users) * factor)
 
 
 def trend(data: Dataset, half_life_days: float) -> NDArray[np.float64]:

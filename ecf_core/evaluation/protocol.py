@@ -64,7 +64,6 @@ class HoldOut:
 class Measurement(NamedTuple):
     by_user: pd.DataFrame  # user, model, and a column for each metric
     metrics: dict[str, dict[str, float]]  # model -> metric -> its mean over users; empty if nobody was tested
-    warning: str  # to be shown prominently; empty if the forest beats every list of popular items
 
 
 def choose_hold_out(data: Dataset, split: str, share: float, seed: int = 0) -> HoldOut:
@@ -73,14 +72,14 @@ def choose_hold_out(data: Dataset, split: str, share: float, seed: int = 0) -> H
         raise EcfError("A split by time needs timestamps. Name their column, or use the random split.")
     if split != "random" and data.like_times is not None:
         enough = np.clip(len(data.users) / 5, *ENOUGH_USERS)
-        if data.dated and len((held := make_hold_out(data, "calendar", share, seed)).users) >= enough:
+        if data.dated and len((held := _hold_out(data, "calendar", share, seed)).users) >= enough:
             return held
-        if len((held := make_hold_out(data, "basket", share, seed)).users) >= enough or split == "time":
+        if len((held := _hold_out(data, "basket", share, seed)).users) >= enough or split == "time":
             return held
-    return make_hold_out(data, "random", share, seed)
+    return _hold_out(data, "random", share, seed)
 
 
-def make_hold_out(data: Dataset, kind: Kind, share: float, seed: int = 0) -> HoldOut:
+def _hold_out(data: Dataset, kind: Kind, share: float, seed: int = 0) -> HoldOut:
     events = data.events
     if kind == "calendar":
         assert events.times is not None
@@ -91,7 +90,7 @@ def make_hold_out(data: Dataset, kind: Kind, share: float, seed: int = 0) -> Hol
     elif kind == "basket":
         held, subject = splits.latest_baskets(events, len(data.users), seed), "each user's latest basket"
     else:
-        held = splits.events_of(events, splits.hold_out(data.likes, share, seed=seed))
+        held = splits.events_of(events, splits.hold_out(data.likes, share, seed))
         subject = f"{100 * share:.3g}% of each user's likes, drawn at random"
     train = data.keeping(~held)
     test = _new_likes(train, events.users[held], events.items[held], len(data.items))
@@ -123,11 +122,11 @@ def measure(forest: Forest, held: HoldOut) -> Measurement:
     )
     by_user = by_user.swaplevel().rename_axis(["user", "model"]).reset_index()
     metrics = {model: table.mean().to_dict() for model, table in tables.items() if len(table)}
-    return Measurement(by_user, metrics, shortfall(metrics))
+    return Measurement(by_user, metrics)
 
 
 def shortfall(metrics: dict[str, dict[str, float]]) -> str:
-    """A sentence if ECF does not beat the better list of popular items; otherwise nothing."""
+    """A warning to show prominently if ECF does not beat every list of popular items; otherwise nothing."""
     rivals = {model: figures[HEADLINE] for model, figures in metrics.items() if model != "ecf"}
     if not rivals or (own := metrics["ecf"][HEADLINE]) > rivals[best := max(rivals, key=rivals.__getitem__)]:
         return ""

@@ -26,7 +26,8 @@ def pick_study() -> Study | None:
         name = study_id(path)
         with text.errors_shown():
             study = studies[name] = read_study(path)
-            labels[name] = f"{study.dataset} ({name.partition('-')[0]}, {study.key[:4]})"
+            about = filter(None, [name.partition("-")[0], study.device, study.key[:4]])
+            labels[name] = f"{study.dataset} ({', '.join(about)})"
     if not studies:
         st.info("Nothing has been measured yet. Start under **Measure**.")
         return None
