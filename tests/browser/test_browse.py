@@ -68,7 +68,7 @@ def test_search_then_rename_here_and_in_a_spreadsheet(visit, records, tmp_path):
     assert tab.download("clusters")["name"].tolist() == listed["name"].tolist()
 
     tab.follow(listed["name"].iloc[0])
-    tab.press("Rename")
+    tab.press("Rename", tab.main)
     box = tab.page.get_by_placeholder("Empty for the automatic name")
     box.fill("Late night")
     tab.press("Save")
