@@ -19,7 +19,7 @@ EXAMPLES, BEST_KNOWN = 8, 6
 _BRACKETED_END = re.compile(r"(?<=\S)(\s+(\([^()]*\)|\[[^][]*\]))+$")
 _ARTICLE_LAST = re.compile(r"^([^:]+), (The|A|An|L[ae]s?|Il|El|Das|Der)(?=$|:)")
 _WORD_START = re.compile(r"^\w|(?<=[ -])(?!(?:of|the|and|in|a|to|on|with|for)\b)\w")
-_JOINT = re.compile(r"(?:^|, )like | & | and |(?<=\d) |(?<=0s) |(?<= century) | \(\d+\)$| #\d+$")
+_JOINT = re.compile(r"(?:^|, )like |^mostly | & | and |(?<=\d) |(?<=0s) |(?<= century) | \(\d+\)$| #\d+$")
 
 
 def short_title(title: str) -> str:
@@ -130,8 +130,6 @@ def _capitalised(tag: str) -> str:
 
 
 def _clipped(text: str, longest: int) -> str:
-    return (
-        text
-        if len(text) <= longest
-        else text[:longest].rsplit(" ", 1)[0].rstrip(" ,:;-&")[: longest - 1] + "…"
-    )
+    if len(text) <= longest:
+        return text
+    return text[:longest].rsplit(" ", 1)[0].rstrip(" ,:;-&")[: longest - 1] + "…"

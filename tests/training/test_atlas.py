@@ -9,7 +9,7 @@ import ecf_core as ecf
 from ecf_core.model.changes import find_changes
 from ecf_core.model.forest import Forest
 from ecf_core.model.model import Model
-from ecf_core.model.naming import phrase, short_title
+from ecf_core.model.naming import name_parts, phrase, short_title
 from ecf_core.training.atlas import chart_clusters
 from ecf_core.training.true_tags import true_tags
 
@@ -118,6 +118,12 @@ def test_an_update_keeps_names_and_places_and_reports_its_changes():
     }
     assert table.set_index("cluster")["similarity"][2] == pytest.approx(5**-0.5)
     assert find_changes(old, replace(old)).lists_moved == 0
+
+
+def test_every_form_of_name_gives_up_the_title_that_it_quotes():
+    for clusters, title in (([BOND] * 20, "goldfinger"), ([LIVES] * 9, "amadeus")):
+        for name in charted(clusters).names:
+            assert (title in name_parts(name)) == (title in name.lower())
 
 
 def test_an_update_names_no_forgotten_item_and_no_hidden_tag():
