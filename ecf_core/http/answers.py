@@ -1,5 +1,6 @@
 """Each of the API's answers, from one run, in plain values."""
 
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -37,10 +38,11 @@ def explain(run: Run, asked: ForPair) -> Answer:
         raise NotFoundError(f"Unknown item {asked.item!r}.")
     query, dropped = _query(run, asked, asked.user, asked.history)
     why = explaining.explain(query, run.data.item_number(asked.item), asked.k, Wording(asked.template))
-    return why.to_dict() | {
-        "unknown_user": query.unknown_user,
-        "unknown_items": query.unknown_items + dropped,
-    }
+    # A long history would repeat every like under every path.
+    answer = replace(why, history=why.history.groupby("cluster").head(asked.likes)).to_dict()
+    for path in answer["paths"]:
+        path["rest"] = path["user_weight"] - sum(like["part"] for like in path["history"])
+    return answer | {"unknown_user": query.unknown_user, "unknown_items": query.unknown_items + dropped}
 
 
 def clusters(run: Run, asked: ClusterSearch) -> Answer:

@@ -26,6 +26,10 @@ from ecf_core.http.following import Served
 from ecf_core.http.guard import Guard
 
 _CLUSTER = {"name": "cluster", "in": "path", "required": True, "schema": {"type": "integer"}}
+_FAULTS = {
+    "extra_forbidden": "There is no such argument; see /docs",
+    "model_attributes_type": "Send a JSON object, with Content-Type: application/json",
+}
 
 
 def make_api(served: Callable[[], Served], hosts: Collection[str] | None, key: str | None) -> FastAPI:
@@ -94,6 +98,6 @@ async def _refusal(_: Request, error: Exception) -> Response:
     if isinstance(error, ValidationError | RequestValidationError):
         first = error.errors()[0]
         name = next((part for part in first["loc"] if isinstance(part, str) and part != "body"), "body")
-        fault = "There is no such argument; see /docs" if first["type"] == "extra_forbidden" else first["msg"]
+        fault = _FAULTS.get(first["type"], first["msg"])
         return _json({"detail": f"{name[:40]}: {fault}."}, 422)
     return _json({"detail": str(error)}, 404 if isinstance(error, answers.NotFoundError) else 422)

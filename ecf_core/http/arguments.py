@@ -83,6 +83,7 @@ class ForItem(_ListArguments):
 
 class ForPair(ForPerson):
     item: Id = Field(description="The item to explain, whether or not it is listed.")
+    likes: Length = Field(default=10, description="How many likes to give for each path.")
 
 
 class ClusterPage(Arguments):
@@ -124,9 +125,9 @@ def _entry(name: str, text: str) -> tuple[str, Any]:
 
 
 def query_parameters(kind: type[Arguments]) -> list[dict[str, Any]]:
-    """What `from_query` takes, in OpenAPI's terms. The rules come last."""
+    """What `from_query` takes, in OpenAPI's terms. Whom or what it is about comes first."""
     schema, parameters = kind.model_json_schema(), []
-    for name, about in sorted(schema["properties"].items(), key=lambda field: field[0] in Rules.model_fields):
+    for name, about in sorted(schema["properties"].items(), key=lambda field: _place(field[0])):
         description = about.pop("description") + (f" Each is {_MAPPINGS[name]}." if name in _MAPPINGS else "")
         texts = {"type": "array", "items": {"type": "string"}}
         parameters.append(
@@ -141,3 +142,7 @@ def query_parameters(kind: type[Arguments]) -> list[dict[str, Any]]:
             }
         )
     return parameters
+
+
+def _place(name: str) -> tuple[bool, bool]:
+    return name not in ("item", "user", "history"), name in Rules.model_fields

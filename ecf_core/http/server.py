@@ -95,7 +95,8 @@ def _supervise(follower: Follower, work: Callable[[], None], count: int, report:
     try:
         while True:
             changed = follower.refresh()
-            retiring, workers = (workers, []) if changed else ([], [w for w in workers if w.is_alive()])
+            alive = [child for child in multiprocessing.active_children() if child in workers]
+            retiring, workers = (alive, []) if changed else ([], alive)
             if changed or len(workers) < count:
                 gc.unfreeze()
                 gc.collect()

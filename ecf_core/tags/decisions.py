@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeAlias
@@ -108,7 +109,9 @@ class TagDecisions:
 
     def saved_with(self, run_folder: Path) -> Dataset:
         """The data set as a run in that folder holds it: its decisions are copied to lie beside the run."""
-        data, path, rows = self.data, run_folder.with_name(log.FILE), self.review().related
+        data, path, rows = self.data, run_folder.with_name(log.FILE), pd.DataFrame(columns=log.VERDICT)
+        with suppress(EcfError):  # a damaged log must not cost a finished training
+            rows = self.review().related
         if len(rows) and path.resolve() != self._path.resolve():
             with log.writing(path) as database:
                 log.merge(database, rows)

@@ -1,12 +1,11 @@
 """Each item's nearest items, at a cost that grows with the data and not with its square."""
 
-from collections.abc import Iterator
-
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, vstack
 
 from ecf_core.arrays import map_batches, row_values
+from ecf_core.progress import OnProgress, Progress, silent
 
 LONGEST_POSTING = 1000
 _CELLS_FOR_EACH_ROW = 4000  # sets the size of a batch
@@ -21,19 +20,21 @@ def heaviest(array: csr_array, count: int) -> csr_array:
     return csr_array((array.data[kept], array.indices[kept], starts), array.shape)
 
 
-def neighbours(directions: csr_array, count: int) -> csr_array:
-    """Items × items: each unit row's cosines with its nearest other rows."""
-    return vstack(list(neighbour_batches(directions, count)), "csr")
+def neighbours(
+    directions: csr_array, count: int, on_progress: OnProgress = silent, stage: str = ""
+) -> csr_array:
+    """Items × items: each unit row's cosines with its nearest other rows.
 
-
-def neighbour_batches(directions: csr_array, count: int) -> Iterator[csr_array]:
-    """Items meet through an inverted index. A feature that very many share links only its heaviest."""
-    index = heaviest(directions.T.tocsr(), LONGEST_POSTING)
-    return map_batches(
-        lambda items: nearest(directions[items] @ index, items, count),
-        np.arange(directions.shape[0]),
-        _CELLS_FOR_EACH_ROW,
-    )
+    Items meet through an inverted index, in which a feature that very many share links only its heaviest.
+    """
+    index, items = heaviest(directions.T.tocsr(), LONGEST_POSTING), np.arange(directions.shape[0])
+    parts, done = [], 0
+    for part in map_batches(
+        lambda some: nearest(directions[some] @ index, some, count), items, _CELLS_FOR_EACH_ROW
+    ):
+        parts.append(part)
+        on_progress(Progress(stage, done := done + part.shape[0], len(items)))
+    return vstack(parts, "csr")
 
 
 def nearest(cosines: csr_array, items: NDArray[np.integer], count: int) -> csr_array:

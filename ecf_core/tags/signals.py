@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
@@ -13,7 +13,7 @@ from sklearn.utils.extmath import randomized_svd
 from ecf_core.arrays import best_first, unit_rows
 from ecf_core.data.dataset import Dataset
 from ecf_core.progress import OnProgress, Progress
-from ecf_core.tags.neighbours import neighbour_batches
+from ecf_core.tags.neighbours import neighbours
 
 BY_FANS, BY_TITLE = 50, 20  # neighbours
 CANDIDATES = 20  # for each item
@@ -39,19 +39,12 @@ class Surroundings:
 
     @classmethod
     def of(cls, data: Dataset, on_progress: OnProgress) -> "Surroundings":
-        def near(directions: csr_array, count: int, stage: str) -> csr_array:
-            parts, done = [], 0
-            for part in neighbour_batches(directions, count):
-                parts.append(part)
-                on_progress(Progress(stage, done := done + part.shape[0], len(data.items)))
-            return vstack(parts, "csr")
-
         activity = np.maximum(np.diff(data.likes.indptr), 1)
         fans = unit_rows(csr_array(data.likes.T.multiply(activity**-0.5), dtype=np.float32))
-        by_fans = near(fans, BY_FANS, "Comparing the items' fans")
+        by_fans = neighbours(fans, BY_FANS, on_progress, "Comparing the items' fans")
         # The constant word keeps the vocabulary from being empty; it carries no weight of its own.
         words = TfidfVectorizer(dtype=np.float32).fit([*data.titles, "title"]).transform(data.titles)
-        by_title = near(csr_array(words), BY_TITLE, "Comparing the items' titles")
+        by_title = neighbours(csr_array(words), BY_TITLE, on_progress, "Comparing the items' titles")
         on_progress(Progress("Summing up the items' audiences"))
         vectors, strengths, _ = randomized_svd(fans, AUDIENCE_DIRECTIONS, n_iter=3, random_state=0)
         return cls(by_fans, by_title, normalize(vectors * strengths**0.5 * (np.arange(len(strengths)) > 0)))

@@ -74,7 +74,9 @@ class Load:
 def serve(
     run: RunName = None,
     workers: int = 2,
-    seconds: Annotated[float, Option(min=1, max=120, help="The longest that each phase lasts.")] = 10,
+    seconds: Annotated[
+        float, Option(min=1, max=120, help="The longest that a phase lasts; the swap's, three times that.")
+    ] = 10,
     requests: Annotated[int, Option(min=1, max=200_000, help="The most that each phase sends.")] = 30_000,
 ) -> None:
     """Serve a copy of a run: flat out, at half that load, and while the run is replaced."""
@@ -124,4 +126,4 @@ def _phases(server: psutil.Process, port: int, users: list[str], seconds: float,
     print(f"{memory[0].rss / 1e6:,.0f} MB for the run, and {memory[-1].uss / 1e6:,.0f} MB more for a worker")
     live.rename(live.with_name("old"))
     live.with_name("next").rename(live)
-    report("across a swap", Load(port, users, seconds, most / 2))
+    report("across a swap", Load(port, users, 3 * seconds, most / 2))  # long enough to open the new run

@@ -1,6 +1,9 @@
 """How often a hidden tag is its item's first suggestion, beside two simple methods."""
 
 from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import perf_counter, process_time
 
 import numpy as np
 import pandas as pd
@@ -11,6 +14,7 @@ from ecf_core.cli.source import with_source
 from ecf_core.jobs.data_source import DataSource
 from ecf_core.tags.blend import hide_tags, rank_missing_tags
 from ecf_core.tags.neighbours import neighbours
+from scripts.benchmark.generated import Shape, write_files
 
 SURE = 0.5
 
@@ -52,3 +56,13 @@ def tags(source: DataSource, seeds: int = 3, first_seed: int = 0) -> None:
     data, numbers = source.read(), range(first_seed, first_seed + seeds)
     results = pd.DataFrame([one_seed(data, seed) for seed in numbers], index=numbers)
     print(pd.concat([results, results.mean().to_frame("mean").T]).round(3).to_string())
+
+
+def tags_speed(items: list[int] | None = None) -> None:
+    """Time missing tags on made-up catalogues with 100 likes an item: by default 10,000 and 50,000 items."""
+    for count in items or (10_000, 50_000):
+        with TemporaryDirectory() as folder:
+            data = ecf.read_dataset(*write_files(Path(folder), shape := Shape(2 * count, count, 100 * count)))
+        began, cpu = perf_counter(), process_time()
+        rank_missing_tags(data)
+        print(f"{shape}: {perf_counter() - began:.1f} s, {process_time() - cpu:.1f} CPU s")

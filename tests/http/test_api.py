@@ -33,7 +33,7 @@ def test_answers_are_the_librarys_and_have_the_documented_shapes(client, run):
         "/recommend?user=u1&k=3": schemas.Recommendations,
         "/recommend": schemas.Recommendations,
         "/similar?item=jazz-1": schemas.Recommendations,
-        "/explain?user=u1&item=jazz-1": schemas.Explanation,
+        "/explain?user=u1&item=jazz-1&likes=2": schemas.Explanation,
         "/clusters?search=jazz&k=2": schemas.Clusters,
         "/clusters/0?k=2&offset=1": schemas.Members,
         "/health": schemas.Health,
@@ -45,6 +45,7 @@ def test_answers_are_the_librarys_and_have_the_documented_shapes(client, run):
     assert [[row.item, row.score, row.reason] for row in mine.items] == expected
     assert [row.item for row in similar.items] == run.similar_items("jazz-1")["item"].tolist()
     assert sum(path["contribution"] for path in why.paths) == pytest.approx(run.explain("u1", "jazz-1").score)
+    assert all(len(path["history"]) == 2 for path in why.paths)
     assert [row.cluster for row in found.clusters] == run.clusters("jazz")["cluster"][:2].tolist()
     assert [row.item for row in members.items] == run.members(0)["item"][1:3].tolist()
 
@@ -95,7 +96,7 @@ def test_unknown_ids_come_back_and_no_answer_names_another_user(client):
         ("/clusters/9999", 404, "Unknown cluster"),
         ({"json": {"history": ["jazz-1"] * 1001}}, 422, "at most 1000"),
         ({"json": {"user": True}}, 422, "user:"),
-        ({"json": ["u1"]}, 422, "body:"),
+        ({"json": ["u1"]}, 422, "body: Send a JSON object"),
         ({"content": b" " * 1_000_001}, 413, "1,000,000 bytes"),
         ({"content": [b" " * 600_000] * 2}, 413, "1,000,000 bytes"),
     ],

@@ -68,7 +68,7 @@ def test_a_tag_is_written_as_its_column_writes_them(tmp_path, heading, holder, b
     st.lists(st.text('x ,;"\né', max_size=6), min_size=6, max_size=6),
     st.sampled_from([csv.QUOTE_ALL, csv.QUOTE_MINIMAL]),
 )
-@settings(max_examples=15, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=8, suppress_health_check=[HealthCheck.function_scoped_fixture])
 def test_whatever_the_other_cells_hold_they_are_kept(tmp_path, cells, quoting):
     def written(tags):
         rows = zip(

@@ -173,9 +173,9 @@ def test_in_a_read_only_folder_questions_work_and_edits_say_why_not(saved):
         in_children(use)
 
 
-def test_a_damaged_store_is_named_and_left_as_it_is(planted, artifacts):
-    artifacts.mkdir()
+def test_a_damaged_store_is_named_and_left_as_it_is_and_runs_can_still_be_saved(planted, saved, artifacts):
     (artifacts / FILE).write_bytes(b"not a database" * 100)
     with pytest.raises(ecf.EcfError, match="Cannot use the tag decisions"):
         TagDecisions(planted).accept([("jazz-1", "soul")])
+    saved.save(artifacts / "again")
     assert (artifacts / FILE).read_bytes() == b"not a database" * 100
