@@ -72,26 +72,32 @@ class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     learning_rate: float = Field(
         0.04, gt=0, le=1, title="Learning rate", description="Adam's step size; joint lowers it to zero."
     )
-    hidden_share: float = Field(
-        0.55,
+    hidden_share: float | None = Field(
+        None,
         gt=0,
         lt=1,
         title="Hidden share",
         description="How much of a first basket, or of a history without times, is predicted from the rest.",
     )
-    noise: float = Field(2.0, ge=0, le=10, title="Noise", description="Jitter on votes, against overfitting.")
+    noise: float | None = Field(
+        None,
+        ge=0,
+        le=10,
+        title="Noise",
+        description="Jitter on votes, against overfitting; auto is more with times.",
+    )
     reason_weight: float = Field(
-        0.05, ge=0, le=10, title="Reason weight", description="How hard a score is pushed into few paths."
+        0.06, ge=0, le=10, title="Reason weight", description="How hard a score is pushed into few paths."
     )
     cluster_size: int = Field(
-        8,
+        7,
         ge=1,
         le=1000,
         title="Cluster size",
         description="Most reasons should cite a cluster of about this many items, or more.",
     )
     tag_weight: float = Field(
-        0.6,
+        0.8,
         ge=0,
         le=10,
         title="Tag weight",

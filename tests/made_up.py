@@ -56,3 +56,14 @@ def tiny_model():
         csr_array(weights), votes, [["jazz", "soul"], ["soul", "folk"], ["metal"]], 1, 2, "mean_relu"
     )
     return Model(data=data, forest=forest, atlas=chart_clusters(data, forest))
+
+
+def dated_likes(users=400, seed=0):
+    """Over 2024, each user likes one style and then another, a record a day. See `planted_tables`."""
+    random, likes = np.random.default_rng(seed), []
+    for user in range(users):
+        styles, start = random.choice(STYLES, 2, replace=False), random.integers(350)
+        items = [f"{style}-{number}" for style in styles for number in random.choice(20, 7, replace=False)]
+        likes += [(f"u{user}", item, start + day) for day, item in enumerate(items)]
+    table = pd.DataFrame(likes, columns=["user", "item", "time"])
+    return table.assign(time=pd.to_datetime(table["time"], unit="D", origin="2024-01-01"))

@@ -82,6 +82,3 @@ class Baseline(NamedTuple):
     @property
     def starting_values(self) -> Values:
         return {name: hyperparameter.start for name, hyperparameter in self.hyperparameters.items()}
-
-
-Problem = TrainingData

@@ -79,6 +79,13 @@ class Forest:
         return np.bincount(self.memberships.indices, minlength=self.n_clusters)
 
     @cached_property
+    def popularity_cluster(self) -> int | None:
+        """On thin data, one cluster is no taste but all that is widely liked. It alone has no centre."""
+        centres = self.voting.centres
+        found = np.flatnonzero([] if centres is None else ~centres.any(1) & (self.sizes > 0))
+        return int(found[0]) if len(found) else None
+
+    @cached_property
     def item_directions(self) -> csr_array:
         """Unit rows whose products say how alike two items' clusters are."""
         return unit_rows(self.memberships.sqrt())

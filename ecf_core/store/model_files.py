@@ -64,7 +64,7 @@ def _write_user_weights(model: Model, folder: Path) -> NDArray[np.int64]:
     """Returns the row at which each user starts."""
     users, counts, first = model.data.users, [np.zeros(1, np.int64)], 0
     with pq.ParquetWriter(folder / "user_clusters.parquet", _schema("user"), **_PARQUET) as out:
-        for weights in model.forest.user_weight_batches(model.data.likes):
+        for weights in model.forest.user_weight_batches(model.data.histories):
             out.write_table(_affiliations("user", users[first : first + weights.shape[0]], weights))
             counts.append(np.diff(weights.indptr))
             first += weights.shape[0]

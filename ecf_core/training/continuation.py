@@ -14,7 +14,6 @@ from ecf_core.model.cluster_matching import successors
 from ecf_core.model.forest import Forest
 from ecf_core.model.model import Model
 from ecf_core.settings import MOST_CLUSTERS
-from ecf_core.training.joint.shrinkage import popularity_clusters
 
 NEWBORN = -1
 CHANGED_BELOW = 0.5  # a cluster with a lower cosine to its earlier members is another taste
@@ -35,7 +34,7 @@ def inheritance(earlier: Model, data: Dataset, seed: int) -> Inheritance:
     places = earlier.data.items.get_indexer(data.items[liked])
     known = (places >= 0) & (earlier.data.popularity[places] > 0)
     memberships = _rows(forest.memberships, np.where(known, places, -1))
-    live = np.setdiff1d(memberships.indices, popularity_clusters(forest))
+    live = np.unique(memberships.indices[memberships.indices != forest.popularity_cluster])
 
     sizes = np.bincount(forest.tree_of[live], minlength=forest.trees)
     newcomers = np.flatnonzero(~known if not known.all() else known)
@@ -60,9 +59,9 @@ def under_earlier_numbers(
     forest: Forest, data: Dataset, earlier: Model, numbers: NDArray[np.integer]
 ) -> Forest:
     """`numbers` are those that the clusters started from. One that has changed too much loses its own."""
-    numbers = np.concatenate([numbers, popularity_clusters(earlier.forest)[:1], [NEWBORN]])[
-        : forest.n_clusters
-    ]
+    if len(numbers) < forest.n_clusters:  # the last is for popularity, and was added after training
+        popular = earlier.forest.popularity_cluster
+        numbers = np.append(numbers, NEWBORN if popular is None else popular)
     places = earlier.data.items.get_indexer(data.items)
     shared = np.flatnonzero(places >= 0)
     before = unit_rows(_rows(earlier.forest.memberships[places[shared]].T.tocsr(), numbers))

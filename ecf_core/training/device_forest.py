@@ -46,7 +46,9 @@ class DeviceForest(Forest):
     def top_lists(
         self, histories: csr_array, seen: csr_array, fallback: NDArray[np.float64], k: int
     ) -> NDArray[np.intp]:
-        items, floor = FixedMatrix(self.item_weights, self.device), torch.tensor(fallback, device=self.device)
+        items = FixedMatrix(self.item_weights, self.device)
+        # torch's topk orders ties anyhow, where the earlier item must come first.
+        floor = torch.tensor(fallback * (1 - 1e-15 * np.arange(len(fallback))), device=self.device)
         lists = np.empty((seen.shape[0], min(k, len(floor))), np.intp)
         for users, weights in self._weights_on_device(histories, max(self.memberships.shape)):
             scores = items.pattern.times(items.values.double(), weights.T.double()).T

@@ -25,6 +25,7 @@ def used_settings(data: Dataset, settings: Settings, start: Model | None = None)
         raise EcfError("There are no likes to train on. Check the ratings and their threshold.")
     values = automatic_values(_as_learned(data, settings), start is not None)
     values |= settings.model_dump(include=set(values), exclude_none=True)
+    values = {name: value for name, value in values.items() if name in Settings.fields_of(settings.recipe)}
     if start is not None and settings.recipe == "joint":  # the trees are the earlier model's
         sizes = np.bincount(start.forest.tree_of, start.forest.sizes > 0)
         values |= {"trees": len(sizes), "clusters": int(sizes.max())}

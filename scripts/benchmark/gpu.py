@@ -7,17 +7,19 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import ecf_core as ecf
-from ecf_core.cli.options import with_source
-from ecf_core.jobs.tasks import Source
+from ecf_core.cli.source import with_source
+from ecf_core.jobs.data_source import DataSource
 from scripts.benchmark.generated import write_files
 from scripts.benchmark.scale import SHAPES
 from scripts.benchmark.timing import seconds_of
 
 
 @with_source
-def gpu(source: Source, million: bool = False, device: str = "cuda") -> None:
+def gpu(source: DataSource, million: bool = False, device: str = "cuda") -> None:
     """Run the GPU tests, then time warm training on this data, and on a million generated users if asked."""
-    subprocess.run([sys.executable, "-m", "pytest", "-q", "tests/training", "-k", "device"], check=True)
+    subprocess.run(
+        [sys.executable, "-m", "pytest", "-q", "tests/training", "-k", "device and not pretend"], check=True
+    )
     _time_training(source.read(), device)
     if million:
         with TemporaryDirectory() as scratch:

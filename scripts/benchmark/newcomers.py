@@ -8,11 +8,11 @@ from scipy.sparse import csr_array
 import ecf_core as ecf
 from ecf_core.arrays import indicator, row_entries, unit_rows
 from ecf_core.baselines import ease
-from ecf_core.baselines.interface import Problem
-from ecf_core.cli.options import with_source
+from ecf_core.baselines.interface import TrainingData
+from ecf_core.cli.source import with_source
 from ecf_core.data.split import hold_out
 from ecf_core.evaluation.accuracy import accuracy_by_user, forest_scorer
-from ecf_core.jobs.tasks import Source
+from ecf_core.jobs.data_source import DataSource
 from ecf_core.model.ranking import Scorer
 from ecf_core.training.fit import fit_forest
 
@@ -25,15 +25,15 @@ def _ndcg(scorer: Scorer, seen: csr_array, wanted: csr_array) -> float:
 
 
 @with_source
-def short_histories(source: Source) -> None:
+def short_histories(source: DataSource) -> None:
     """New users show 1 to 5 likes, and the rest are to be found. Gives NDCG@20."""
-    data, random = source.read(), np.random.default_rng(0)
+    data, random = source.read().without_times(), np.random.default_rng(0)
     is_new = (random.random(len(data.users)) < NEW_SHARE) & (np.diff(data.likes.indptr) > 5)
     known, new = data.likes[~is_new], data.likes[is_new]
-    forest = fit_forest(data, known, ecf.Settings())
+    forest = fit_forest(data.keeping(~is_new[data.events.users]), ecf.Settings())
     valid = hold_out(known, 0.1)
-    problem = Problem(known - valid, valid, data.item_tags)
-    tuned = max(PENALTIES, key=lambda penalty: problem.judge(ease.fit(problem, penalty).scores))
+    problem = TrainingData(known - valid, valid, data.item_tags)
+    tuned = max(PENALTIES, key=lambda penalty: problem.validation_ndcg(ease.fit(problem, penalty).scores))
     weights = {penalty: ease.item_weights(replace(problem, likes=known), penalty) for penalty in PENALTIES}
     picks = np.array([random.permutation(row_entries(new, user))[:5] for user in range(new.shape[0])])
     for length in range(1, 6):
@@ -44,13 +44,13 @@ def short_histories(source: Source) -> None:
 
 
 @with_source
-def new_items(source: Source) -> None:
+def new_items(source: DataSource) -> None:
     """Some items lose all their likes before training. Each user's list is then drawn from those alone."""
-    data = source.read()
+    data = source.read().without_times()
     is_new = np.random.default_rng(0).random(len(data.items)) < NEW_SHARE
-    known, wanted = csr_array(data.likes * ~is_new), data.likes[:, is_new]
-    known.eliminate_zeros()
-    forest, luck = fit_forest(data, known, ecf.Settings()), np.random.default_rng(0).random(wanted.shape)
+    older, wanted = data.keeping(~is_new[data.events.items]), data.likes[:, is_new]
+    known, forest = older.likes, fit_forest(older, ecf.Settings())
+    luck = np.random.default_rng(0).random(wanted.shape)
     tags = unit_rows(csr_array(data.item_tags * np.log(len(data.items) / data.tag_counts)))
     scores = {
         "ecf": forest.scores(forest.user_weights(known))[:, is_new],

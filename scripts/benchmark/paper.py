@@ -7,19 +7,19 @@ from torch import Tensor
 from torch.nn.functional import logsigmoid, normalize
 
 import ecf_core as ecf
-from ecf_core.cli.options import with_source
-from ecf_core.jobs.tasks import Source
+from ecf_core.cli.source import with_source
+from ecf_core.jobs.data_source import DataSource
 from ecf_core.training.fit import fit_forest
 from ecf_core.training.triples import TripleBatches
 
 
 @with_source
-def paper(source: Source) -> None:
+def paper(source: DataSource) -> None:
     """Time the paper recipe beside a plain one-tree autograd version."""
     data, settings = source.read(), ecf.Settings(recipe="paper", epochs=1, device="cpu")
     plain = _plain_epoch(data, settings)
     began = perf_counter()
-    fit_forest(data, data.likes, settings, valid=data.likes * 0)
+    fit_forest(data, settings, valid=data.likes * 0)
     ours = (perf_counter() - began) / settings.trees
     print(
         f"Seconds for a tree and an epoch: plain {plain:.1f}, ours {ours:.1f} ({plain / ours:.1f} × faster)"

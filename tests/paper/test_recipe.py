@@ -32,7 +32,7 @@ def paper_run(planted):
 def test_the_defaults_follow_the_recipe():
     paper = ecf.Settings(recipe="paper")
     assert (paper.top_m, paper.top_n, paper.cf_weight, paper.batch_size) == (20, 20, 0.6, 1024)
-    assert ecf.Settings(trees=2).changed(recipe="paper") == paper.changed(trees=2)
+    assert ecf.Settings(seed=2, noise=1).changed(recipe="paper") == paper.changed(seed=2)
     assert paper.changed(recipe="joint") == ecf.Settings()
     assert paper.changed(top_m=5).changed(trees=2).top_m == 5
     assert "noise" not in ecf.Settings.fields_of("paper")

@@ -1,4 +1,4 @@
-from dataclasses import fields, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -6,11 +6,11 @@ import pytest
 import torch
 
 import ecf_core as ecf
-from ecf_core.data.split import hold_out
-from ecf_core.fitting import Fit, finish
-from ecf_core.progress import silent
+from ecf_core.evaluation.protocol import choose_hold_out
+from ecf_core.fitting import Training, Trial
 from ecf_core.training import device_forest
 from ecf_core.training.device_forest import DeviceForest
+from ecf_core.training.fit import fit_forest
 from tests.made_up import QUICK
 from tests.training.networks import needs_gpu
 
@@ -18,17 +18,15 @@ from tests.training.networks import needs_gpu
 @pytest.fixture(params=["cpu", pytest.param("cuda", marks=needs_gpu)])
 def on_device(request, monkeypatch):
     monkeypatch.setattr(device_forest, "CELLS_AT_ONCE", 1000)
-    return lambda forest: DeviceForest(
-        *(getattr(forest, field.name) for field in fields(forest)), torch.device(request.param)
-    )
+    return lambda forest: DeviceForest.of(forest, torch.device(request.param))
 
 
 @pytest.mark.parametrize("rule", ["mean_relu", "sum_sigmoid"])
-@pytest.mark.parametrize("test_share", [0, 0.2])
-def test_measuring_and_export_give_the_same_run_on_a_device(run, on_device, rule, test_share, tmp_path):
-    forest, test = replace(run.forest, user_rule=rule), hold_out(run.data.likes, test_share)
+def test_measuring_and_export_give_the_same_run_on_a_device(dated, on_device, rule, tmp_path):
+    held = choose_hold_out(dated, "auto", 0.2)
+    forest = replace(fit_forest(held.train, QUICK.changed(epochs=1)), user_rule=rule)
     for name, each in {"plain": forest, "device": on_device(forest)}.items():
-        finish(run.data, QUICK, Fit(each, test, "cpu", [], 0), silent).save(tmp_path / name)
+        Training(dated, QUICK, trial=Trial(held, each)).finish(each).save(tmp_path / name)
 
     for table in ("user_clusters", "clusters", "user_metrics"):
         plain, device = (

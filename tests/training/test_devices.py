@@ -4,56 +4,35 @@ import subprocess
 import sys
 
 import torch
-from ecf_core.training.joint.batches import Batch, hide
 
 import ecf_core as ecf
 from ecf_core.training.joint.adam import Adam
-from ecf_core.training.joint.network import PACES
-from ecf_core.training.sparse import Pattern
+from ecf_core.training.joint.network import STEP_SIZES
 from tests.made_up import QUICK
-from tests.training.networks import needs_gpu, started_network
+from tests.training.networks import DIMENSIONS, needs_gpu, one_batch, started_network
 
 
 @needs_gpu
-def test_cuda_and_cpu_agree_on_loss_and_gradients(planted):
-    start, history = started_network(planted)
-    random = torch.Generator().manual_seed(0)
-    batch, jitter = (
-        hide(history, 0.6, random),
-        torch.randn(history.height, QUICK.dimensions, generator=random),
-    )
+def test_cuda_and_cpu_agree_on_loss_and_gradients(dated):
+    start, noise = started_network(dated), torch.randn(one_batch(dated).shown.height, DIMENSIONS)
 
     def loss_and_gradients(device):
         network = copy.deepcopy(start).to(device)
-        moved = Batch(
-            *(Pattern(part.starts.to(device), part.columns.to(device), part.width) for part in batch)
-        )
-        loss, _ = network(moved, jitter.to(device))
+        loss, _ = network(one_batch(dated, device=device), noise.to(device))
         return [value.cpu() for value in (loss, *torch.autograd.grad(loss, list(network.parameters())))]
 
     on_cpu, on_gpu = (loss_and_gradients(torch.device(name)) for name in ("cpu", "cuda"))
     torch.testing.assert_close(on_gpu, on_cpu, atol=1e-4, rtol=1e-3)
 
 
-def test_a_step_uses_no_operation_that_would_wait_for_a_gpu(planted):
-    network, history = started_network(planted)
-    with torch.profiler.profile() as profile:
-        batch = hide(history, 0.5, torch.Generator())
-        network(batch, torch.zeros(history.height, QUICK.dimensions))[0].backward()
-    used = {event.name for event in profile.events()}
-    assert "aten::embedding_bag" in used
-    assert not used & {"aten::item", "aten::nonzero", "aten::masked_select", "aten::bincount"}
-
-
 @needs_gpu
-def test_a_step_never_waits_for_the_gpu(planted):
-    network, _ = started_network(planted)
-    network, random = network.cuda(), torch.Generator("cuda")
-    history, optimiser = Pattern.of(planted.likes, torch.device("cuda")), Adam(network, PACES)
-    jitter = torch.zeros(history.height, QUICK.dimensions, device="cuda")
+def test_a_step_never_waits_for_the_gpu(dated):
+    network = started_network(dated).cuda()
+    optimiser = Adam(network, STEP_SIZES)
     torch.cuda.set_sync_debug_mode("error")
     try:
-        network(hide(history, 0.5, random), jitter)[0].backward()
+        batch = one_batch(dated, device=torch.device("cuda"))
+        network(batch, torch.zeros(batch.shown.height, DIMENSIONS, device="cuda"))[0].backward()
         optimiser.step(0.01)
     finally:
         torch.cuda.set_sync_debug_mode("default")

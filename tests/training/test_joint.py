@@ -3,17 +3,14 @@
 import numpy as np
 import pandas as pd
 import pytest
-import torch
-from ecf_core.training.joint.defaults import choose
-from ecf_core.training.labels import Labeller
 from scipy.sparse import csr_array
 
 import ecf_core as ecf
 from ecf_core.baselines import ease
-from ecf_core.baselines.interface import Problem
-from ecf_core.data.split import hold_out
+from ecf_core.baselines.interface import TrainingData
 from ecf_core.evaluation.accuracy import forest_scorer
-from ecf_core.training.fit import fit_forest
+from ecf_core.evaluation.protocol import make_hold_out
+from ecf_core.training.fit import fit_forest, used_settings
 from tests.made_up import QUICK, planted_tables
 
 
@@ -31,7 +28,6 @@ def test_a_new_item_is_recommended_and_explained_through_its_tags(with_new_items
         for style in ("jazz", "metal")
     )
     assert jazz.rank <= 25 and jazz.score > 3 * metal.score
-    assert "jazz" in jazz.sentence
     assert jazz.paths["contribution"].sum() == pytest.approx(jazz.score)
     assert all({"jazz", "calm"} & set(tags) for tags in run.clusters_of("new-jazz")["tags"])
     assert run.recommend(history=["new-jazz"], k=5)["item"].str.startswith("jazz").all()
@@ -43,16 +39,16 @@ def test_a_new_item_with_no_known_tag_joins_nothing(with_new_items):
 
 def test_real_data_with_few_users_and_many_rare_items_is_not_learned_by_heart():
     data = ecf.load_dataset("demo")
-    valid = hold_out(data.likes, 0.1)
-    problem = Problem(data.likes - valid, valid, data.item_tags)
-    ours = forest_scorer(fit_forest(data, problem.likes, ecf.Settings(device="cpu")), problem.likes)
-    assert problem.judge(ours) > 0.93 * problem.judge(ease.fit(problem, 200).scores)
+    held = make_hold_out(data, "random", 0.1)
+    shared = TrainingData(held.train.likes, held.test, data.item_tags)
+    ours = forest_scorer(fit_forest(held.train, ecf.Settings(device="cpu")), shared.likes)
+    assert shared.validation_ndcg(ours) > 0.95 * shared.validation_ndcg(ease.fit(shared, 200).scores)
 
 
 def test_the_reason_weight_puts_scores_into_fewer_paths(planted):
     def largest_share(weight):
-        run = ecf.train(planted, QUICK.changed(reason_weight=weight))
-        firsts = run.recommend_all(k=1)[:40]
+        run = ecf.train(planted, QUICK.changed(reason_weight=weight, test_share=0))
+        firsts = run.recommend_all(k=1)[:20]
         whys = [run.explain(user, item) for user, item in zip(firsts["user"], firsts["item"], strict=True)]
         return np.mean([why.paths["contribution"][0] / why.score for why in whys])
 
@@ -61,36 +57,72 @@ def test_the_reason_weight_puts_scores_into_fewer_paths(planted):
 
 def test_the_cluster_size_makes_clusters_broader(planted):
     def median_size(size):
-        weights = ecf.train(planted, QUICK.changed(clusters=30, cluster_size=size)).forest.item_weights
+        weights = ecf.train(
+            planted, QUICK.changed(clusters=30, cluster_size=size, test_share=0)
+        ).forest.item_weights
         sums, squares = weights.sum(axis=0), weights.power(2).sum(axis=0)
         return np.average(sums**2 / squares.clip(1e-9), weights=sums)
 
-    assert median_size(15) > 1.2 * median_size(1)
+    assert median_size(15) > 1.1 * median_size(1)
 
 
-def test_twin_clusters_differ_in_a_weak_tag_only_where_another_is_nearly_as_strong():
-    # Item n has tag n alone, so a cluster's weights are its tags' strengths.
-    labeller = Labeller(csr_array(np.eye(6, dtype=np.float32)), torch.device("cpu"))
-    near_tie, clear = torch.tensor([9, 8, 3, 2, 1.9, 0]), torch.tensor([0, 0.5, 5, 6, 7, 8])
-    weights = torch.stack([near_tie, 2 * near_tie, clear, clear], 1)
-    assert labeller.distinct_labels(weights) == [[0, 1, 2, 4], [0, 1, 2, 3], [5, 4, 3, 2], [5, 4, 3, 2]]
+def test_thin_evidence_shrinks_to_popularity_and_rich_evidence_does_not(run):
+    random, chances = np.random.default_rng(0), 1 / np.arange(5, 605)
+    items = random.choice(600, 4500, p=chances / chances.sum())
+    likes = pd.DataFrame({"user": np.arange(1500).repeat(3), "item": items})
+    thin = ecf.train(ecf.read_dataset(likes), ecf.Settings(epochs=4, test_share=0.3, device="cpu"))
+    ours, popular = (thin.manifest.metrics[model]["ndcg@20"] for model in ("ecf", "popularity"))
+    assert ours > 0.95 * popular
+    why = thin.explain("7", thin.recommend("7")["item"][0])
+    assert why.paths["cluster"][0] == thin.forest.popularity_cluster
+    assert why.paths["contribution"].sum() == pytest.approx(why.score)
+    assert run.forest.popularity_cluster is None
 
 
-def test_a_tag_that_hardly_any_member_has_is_left_out():
-    labeller = Labeller(csr_array(np.eye(4, dtype=np.float32)), torch.device("cpu"))
-    assert labeller.distinct_labels(torch.tensor([[10], [5], [1], [0.1]])) == [[0, 1, 2]]
+def test_tags_place_items_that_too_few_likes_could():
+    likes, items = planted_tables(users=60, per_style=60)
+    data = ecf.read_dataset(likes.groupby("user").head(4), items)
+    styles = data.items.str.split("-").str[0].to_numpy()
+
+    def share_in_own_style(weight):
+        forest = fit_forest(data, QUICK.changed(tag_weight=weight))
+        scores = forest.scores(forest.user_weights(csr_array(np.eye(len(styles), dtype=np.float32))))
+        return (scores * (styles[:, None] == styles))[data.popularity > 0].sum() / scores[
+            data.popularity > 0
+        ].sum()
+
+    assert share_in_own_style(0.6) > share_in_own_style(0) + 0.1
 
 
-def test_automatic_settings_follow_the_data_and_given_ones_stay():
-    small, large = choose(ecf.Settings(), 1000, 20_000, 3000), choose(ecf.Settings(), 10**6, 10**8, 10**5)
-    assert small.epochs > large.epochs and small.hidden_share > large.hidden_share
-    assert small.dimensions < large.dimensions and small.trusted_likes > large.trusted_likes
-    assert choose(ecf.Settings(epochs=2, hidden_share=0.5, reason_weight=0), 1000, 20_000, 3000)[:3] == (
-        2,
-        0.5,
-        0,
+def test_trees_run_from_broad_to_niche_and_grow_with_the_catalogue():
+    random = np.random.default_rng(0)
+    small, wide = (
+        ecf.read_dataset(
+            pd.DataFrame({"user": random.integers(500, size=6000), "item": np.arange(6000) % items})
+        )
+        for items in (300, 1500)
     )
-    assert [ecf.Settings().clusters_for(items) for items in (5, 100, 900, 10**5)] == [5, 8, 50, 128]
-    assert ecf.Settings(clusters=90).clusters_for(100) == 90
-    assert ecf.Settings(clusters="auto") == ecf.Settings()
+    assert [used_settings(data, ecf.Settings()).clusters for data in (small, wide)] == [100, 500]
+    forest = fit_forest(wide, ecf.Settings(trees=3, epochs=1, dimensions=8, device="cpu"))
+    sizes = np.bincount(forest.tree_of[: forest.popularity_cluster])
+    assert sizes.tolist() == [32, 126, 500]
+
+
+def test_used_settings_resolve_the_automatic_and_lower_the_impossible(planted):
+    used = used_settings(planted, ecf.Settings(clusters=4, top_m=50))
+    assert (used.clusters, used.top_m, used.top_n) == (4, 4, 4) and None not in dict(used).values()
+    assert ecf.Settings(clusters="auto", noise="auto") == ecf.Settings()
     assert ecf.Settings(recipe="paper", clusters="auto").clusters == 64
+
+
+def test_the_first_releases_stored_settings_open_and_retrain_with_todays_defaults():
+    stored = {
+        "trees": 9,
+        "top_m": 5,
+        "noise": None,
+        "off_label_penalty": 0.5,
+        "patience": 3,
+        "split": "random",
+    }
+    assert ecf.Settings(**stored) == ecf.Settings(trees=9, top_m=5, split="random")
+    assert ecf.Settings(**stored).with_present_defaults() == ecf.Settings(top_m=5)

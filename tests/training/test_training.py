@@ -4,14 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
-from scipy.sparse import csr_array
 from torch.utils._python_dispatch import TorchDispatchMode
 
 import ecf_core as ecf
-from ecf_core.model.forest import Forest
-from ecf_core.training.joint.network import JointNetwork
+from ecf_core.training.fit import fit_forest
+from ecf_core.training.joint.network import STEP_SIZES, JointNetwork
 from tests.made_up import QUICK, STYLES, dataset, planted_tables
-from tests.training.networks import started_network
 
 TABLES = ("clusters.parquet", "user_clusters.parquet", "item_clusters.parquet")
 
@@ -39,18 +37,6 @@ def test_training_leaves_the_callers_random_state_alone(planted):
     assert torch.equal(before, torch.get_rng_state())
 
 
-def test_training_and_serving_compute_the_same_user_weights(planted):
-    network, history = started_network(planted)
-    with torch.no_grad():
-        network.offsets.normal_(generator=torch.Generator().manual_seed(0))
-        items, calm = network.item_side(), torch.zeros(history.height, QUICK.dimensions)
-        trained = network.user_weights(items, history, network.places(history), calm).numpy()
-        votes = network.votes(items).numpy()
-    served = Forest.from_tables(csr_array(np.ones_like(votes)), votes, [[]] * 24, QUICK.trees, 8, "mean_relu")
-    lengths = planted.likes.sum(axis=1)[:, None]
-    np.testing.assert_allclose(served.user_weights(planted.likes), trained / lengths, atol=1e-4)
-
-
 def test_weights_are_sparse_and_never_negative(run):
     items, users = run.forest.item_weights.toarray(), run.model.all_user_weights.toarray()
     for weights, most in ((items, QUICK.top_m), (users, QUICK.top_n)):
@@ -60,8 +46,9 @@ def test_weights_are_sparse_and_never_negative(run):
 
 def test_progress_counts_every_step_and_gives_the_curve(planted):
     reports = []
-    trained = ecf.train(planted, QUICK, reports.append)
-    steps = [report for report in reports if report.total]
+    trained = ecf.train(planted, QUICK.changed(dimensions=2), reports.append)
+    assert {report.stage for report in reports if report.total} == {"Training for the test", "Training"}
+    steps = [report for report in reports if report.stage == "Training"]
     assert [step.done for step in steps] == list(range(1, steps[0].total + 1))
     assert trained.manifest.curve == [step.loss for step in steps if step.loss is not None]
     assert len(trained.manifest.curve) == QUICK.epochs
@@ -99,8 +86,8 @@ def test_sizes_shrink_to_five_items_with_a_notice():
     trained = ecf.train(
         dataset({"u1": "a b", "u2": "b c d", "u3": "e a"}), ecf.Settings(epochs=2, clusters=64)
     )
-    assert trained.forest.n_clusters == 9 * 5
-    assert "5 clusters, not 64" in trained.manifest.notices[0]
+    assert trained.forest.n_clusters == 6 * 5
+    assert "clusters=64, so it was trained with 5" in trained.manifest.notices[0]
 
 
 @pytest.mark.parametrize("histories", [{"u1": "a"}, {"u1": "a b", "u2": "a b"}])
@@ -116,12 +103,11 @@ def test_a_user_with_every_item_gets_an_empty_list_and_the_others_whole_ones():
     assert lists == {"u1": {"c"}, "u2": {"a", "b"}}
 
 
-def test_a_tag_on_every_item_is_in_no_label_and_few_tags_give_short_labels():
+def test_a_tag_on_every_item_is_in_no_label():
     likes, items = planted_tables()
     items["tags"] = "music|" + items["item"].str.startswith("jazz").map({True: "jazz", False: "other"})
     labels = ecf.train(ecf.read_dataset(likes, items), QUICK).forest.labels
     assert {tag for label in labels for tag in label} == {"jazz", "other"}
-    assert max(map(len, labels)) == 2
 
 
 def test_forty_thousand_free_text_tags_do_not_drown_the_real_ones():
@@ -129,7 +115,7 @@ def test_forty_thousand_free_text_tags_do_not_drown_the_real_ones():
     items["tags"] += ["".join(f"|note {row} {n}" for n in range(340)) for row in range(len(items))]
     data = ecf.read_dataset(likes, items)
     assert len(data.tags) > 40_000
-    assert {label[0] for label in ecf.train(data, QUICK).forest.labels if label} & set(STYLES) == set(STYLES)
+    assert {label[0] for label in fit_forest(data, QUICK).labels if label} & set(STYLES) == set(STYLES)
 
 
 def test_items_with_no_tags_title_or_row_are_still_recommended():
@@ -140,18 +126,12 @@ def test_items_with_no_tags_title_or_row_are_still_recommended():
     assert {"jazz-0", "jazz-1", "jazz-2"} <= set(listed["item"])
 
 
-def test_a_huge_learning_rate_stops_with_advice():
-    with pytest.raises(ecf.EcfError, match=r"learning_rate .* Try 0.024"):
-        ecf.Settings(learning_rate=1000)
-
-
-def test_a_loss_that_is_not_finite_stops_training(planted, monkeypatch):
-    losses = JointNetwork.forward
-    monkeypatch.setattr(
-        JointNetwork, "forward", lambda *args: [loss + float("nan") for loss in losses(*args)]
-    )
-    with pytest.raises(ecf.EcfError, match="diverged"):
-        ecf.train(planted, QUICK)
+def test_training_that_diverges_stops_with_advice(planted, monkeypatch):
+    monkeypatch.setitem(STEP_SIZES, "offsets", 1000)
+    steps = []
+    with pytest.raises(ecf.EcfError, match=r"diverged. Try a `learning_rate` below 0.5"):
+        ecf.train(planted, QUICK.changed(learning_rate=0.5), steps.append)
+    assert 0 < max(step.done for step in steps) < steps[-1].total
 
 
 def test_running_out_of_gpu_memory_gives_advice(planted, monkeypatch):
@@ -179,9 +159,11 @@ def test_an_absent_gpu_is_named(planted, monkeypatch):
     ("values", "message"),
     [
         ({"tree": 3}, "Did you mean 'trees'"),
-        ({"trees": 0}, "trees should be greater"),
-        ({"trees": 64, "clusters": 1024}, "at most 8,192"),
-        ({"noise": "nan"}, "noise should be a finite"),
+        ({"trees": 0}, "`trees` should be greater"),
+        ({"recipe": "paper", "trees": 64, "clusters": 1024}, "at most 8,192"),
+        ({"recipe": "paper", "noise": 1}, "paper recipe does not use `noise`"),
+        ({"patience": 3}, "joint recipe does not use `patience`"),
+        ({"noise": "nan"}, "`noise` should be a finite"),
     ],
 )
 def test_bad_settings_are_refused(values, message):

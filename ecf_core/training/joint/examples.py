@@ -91,6 +91,13 @@ def draw_cuts(sequences: Sequences, count: int, random: np.random.Generator) -> 
     return np.concatenate([random.permutation(cuts[first::passes]) for first in range(passes)])
 
 
+def repetitions(sequences: Sequences, cuts: NDArray[np.intp]) -> float:
+    """How often the usual draw gives the very same example. A first basket is split anew each time."""
+    baskets, counts = np.unique(cuts, return_counts=True)
+    starts = sequences.basket_starts[baskets]
+    return float(counts @ np.where(starts == sequences.bounds_of_users(starts)[0], 1, counts) / len(cuts))
+
+
 def batches(
     sequences: Sequences,
     cuts: list[NDArray[np.intp]],

@@ -12,13 +12,14 @@ from ecf_core.arrays import unit_rows
 from ecf_core.data.dataset import Dataset
 from ecf_core.model.forest import Forest
 from ecf_core.model.model import Model
+from ecf_core.model.tag_kinds import tag_kinds
 from ecf_core.model.votes import Votes
 from ecf_core.progress import OnProgress, Progress
 from ecf_core.settings import Settings
 from ecf_core.training import ranks
 from ecf_core.training.continuation import inheritance, under_earlier_numbers
 from ecf_core.training.joint.adam import Adam
-from ecf_core.training.joint.examples import Sequences, batches, draw_cuts
+from ecf_core.training.joint.examples import Sequences, batches, draw_cuts, repetitions
 from ecf_core.training.joint.network import STEP_SIZES, JointNetwork
 from ecf_core.training.joint.new_items import by_candidate, place_by_tags
 from ecf_core.training.joint.shrinkage import set_probes_aside, shrunk
@@ -26,7 +27,7 @@ from ecf_core.training.joint.sizes import epoch_shape, tree_sizes
 from ecf_core.training.joint.spectral import contexts, spectral_vectors, with_tags
 from ecf_core.training.joint.start import continued_start, fresh_start
 from ecf_core.training.joint.trend import fit_trend
-from ecf_core.training.true_tags import true_labels
+from ecf_core.training.true_tags import true_tags
 
 PRUNED_BELOW = 0.01  # of the item's largest membership
 
@@ -36,7 +37,7 @@ def fit_joint(
 ) -> Forest:
     """`settings` have no automatic values left. Until the end, only items that someone likes are counted."""
     assert settings.clusters and settings.dimensions
-    liked, item_tags = np.flatnonzero(data.popularity), data.label_tags.items
+    liked = np.flatnonzero(data.popularity)
     # The first generator is the same on every rank, and the second differs.
     shared = torch.Generator(device).manual_seed(settings.seed)
     random = np.random.default_rng([settings.seed, ranks.rank()])
@@ -49,7 +50,7 @@ def fit_joint(
 
     popularity = torch.tensor(data.popularity[liked], dtype=torch.float32, device=device)
     vectors = spectral_vectors(contexts(sequences, data.popularity[liked]), settings.dimensions, shared)
-    vectors = with_tags(vectors, item_tags[liked], popularity, settings.tag_weight)
+    vectors = with_tags(vectors, _useful_tags(data)[liked], popularity, settings.tag_weight)
     if earlier is None:
         sizes = tree_sizes(settings.trees, settings.clusters, len(liked))
         start = fresh_start(vectors, popularity, sizes, settings.top_m, shared)
@@ -59,10 +60,15 @@ def fit_joint(
     network = JointNetwork(start, popularity, settings.reason_weight, settings.cluster_size)
     _descend(network, sequences, epoch_shape(data), settings, random, on_progress)
 
-    forest = shrunk(_as_forest(network, data, trend, settings.top_n), probes, data.popularity)
+    forest = shrunk(as_forest(network, data, trend, settings.top_n), probes, data.popularity)
     if earlier is not None:
         forest = under_earlier_numbers(forest, data, earlier, inherited.numbers)
-    return replace(forest, labels=true_labels(forest.memberships, item_tags, data.label_tags.names))
+    return replace(forest, labels=true_tags(forest.memberships, data))
+
+
+def _useful_tags(data: Dataset) -> csr_array:
+    """Items × tags, without those that say little of an item, such as "to-read" or a stray title word."""
+    return data.label_tags.items[:, ~data.label_tags.names.isin(tag_kinds(data).minor)]
 
 
 def _descend(
@@ -73,19 +79,22 @@ def _descend(
     random: np.random.Generator,
     on_progress: OnProgress,
 ) -> None:
-    assert settings.epochs
+    assert settings.epochs and settings.hidden_share and settings.noise is not None
     (steps_per_epoch, batch_size), (n_items, dimensions) = epoch, network.vectors.shape
     device, steps = network.vectors.device, settings.epochs * steps_per_epoch
-    cuts = np.split(draw_cuts(sequences, steps * math.ceil(batch_size / ranks.count()), random), steps)
+    cuts = draw_cuts(sequences, steps * math.ceil(batch_size / ranks.count()), random)
+    # An example seen twice is no more evidence, so smaller steps keep it from being learned by heart.
+    rate = settings.learning_rate / math.sqrt(ranks.total(repetitions(sequences, cuts)) / ranks.count())
+    examples = batches(sequences, np.split(cuts, steps), n_items, settings.hidden_share, random, device)
     noise_source = torch.Generator(device).manual_seed(int(random.integers(2**32)))
     ranks.copy_from_first(network)
     optimiser, epoch_loss = Adam(network, STEP_SIZES), torch.zeros((), device=device)
-    for step, batch in enumerate(batches(sequences, cuts, n_items, settings.hidden_share, random, device), 1):
+    for step, batch in enumerate(examples, 1):
         noise = torch.randn(batch.shown.height, dimensions, generator=noise_source, device=device)
         loss, ranking = network(batch, noise * (settings.noise / dimensions**0.5))
         loss.backward()
         ranks.share_gradients(network)
-        optimiser.step(settings.learning_rate * (1 - (step - 1) / steps))
+        optimiser.step(rate * (1 - (step - 1) / steps))
         epoch_loss += ranking / (steps_per_epoch * ranks.count())
         reported = None
         if step % steps_per_epoch == 0:  # reading the loss waits for the GPU
@@ -94,7 +103,7 @@ def _descend(
 
 
 @torch.no_grad()
-def _as_forest(network: JointNetwork, data: Dataset, trend: NDArray[np.float32], top_n: int) -> Forest:
+def as_forest(network: JointNetwork, data: Dataset, trend: NDArray[np.float32], top_n: int) -> Forest:
     """Over the whole catalogue, with no labels yet."""
     memberships, direct, _, liked_vectors, centres = (part.cpu().numpy() for part in network.factors())
     candidates, width = network.candidates.cpu().numpy(), len(centres)
@@ -102,7 +111,7 @@ def _as_forest(network: JointNetwork, data: Dataset, trend: NDArray[np.float32],
     members, votes = (by_candidate(values * kept, candidates, width) for values in (memberships, direct))
 
     liked, new = np.flatnonzero(data.popularity), np.flatnonzero(data.popularity == 0)
-    item_tags, order = data.label_tags.items, np.argsort(np.append(liked, new))
+    item_tags, order = _useful_tags(data), np.argsort(np.append(liked, new))
     new_members = place_by_tags(members, item_tags[liked], item_tags[new])
     # A new item has no vector. It votes for its own clusters, as strongly as the usual item does.
     new_votes = unit_rows(new_members) * np.median(np.linalg.norm(direct, axis=1))

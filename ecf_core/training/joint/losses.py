@@ -4,7 +4,7 @@
 
     loss = − Σ_j w_j · log(p(j) + FLOOR / items)                         ranking
            − reason_weight · Σ_j v_j · log(Σ_c s[j, c]² + 0.05)          few paths carry a score
-           + VARIETY · Σ_c load[c]²                                      no cluster is everyone's reason
+           + VARIETY · Σ_c load[c]³                                      no cluster is everyone's reason
            + SIZE · Σ_c load[c] · max(log(cluster_size / size[c]), 0)    reasons cite real groups
            + SELF · Σ_j Σ_c v_j · s[j, c] · max(m[j, c] / Σ_i m[i, c] − OWN_PART, 0)    not j alone
 
@@ -15,8 +15,8 @@ w · p, scaled to add up to 1 and held constant. s[j, c] is cluster c's share of
 
 from torch import Tensor
 
-FLOOR = 0.1  # of an even chance: a like that nothing predicts must not dominate the loss
-VARIETY, SIZE, SELF = 1.0, 0.05, 0.5
+FLOOR = 0.2  # of an even chance: a like that nothing predicts must not dominate the loss
+VARIETY, SIZE, SELF = 100.0, 0.07, 0.5
 OWN_PART = 0.3
 TINY = 1e-12
 
@@ -38,7 +38,7 @@ def cluster_loss(carried: Tensor, memberships: Tensor, candidates: Tensor, width
     shortfall = ((size * squares + TINY) / (masses.square() + TINY)).log().relu()
     own_parts = memberships / (masses.gather(0, candidates.flatten()).view_as(candidates) + TINY)
     circularity = (carried * (own_parts - OWN_PART).relu()).sum()
-    return VARIETY * loads @ loads + SIZE * loads @ shortfall + SELF * circularity
+    return VARIETY * loads.pow(3).sum() + SIZE * loads @ shortfall + SELF * circularity
 
 
 def by_cluster(candidates: Tensor, values: Tensor, width: int) -> Tensor:

@@ -8,10 +8,10 @@ from torch import Tensor, nn
 from ecf_core.training.joint.examples import Batch
 from ecf_core.training.joint.losses import TINY, by_cluster, cluster_loss, diffuseness, ranking_loss
 from ecf_core.training.joint.start import Start
-from ecf_core.training.sparse import Pattern
+from ecf_core.training.joint.user_weights import UserWeights
 
 # Starting values, which training moves.
-MASS_POWER, STRENGTH_POWER = 0.8, -0.35  # of popularity: liking a best seller says less
+MASS_POWER, STRENGTH_POWER = 0.85, -0.35  # of popularity: liking a best seller says less
 DIRECT_VOTE = 10.0  # what an item's own clusters add to its vote, beyond the cosine
 DECAY = (0.3, 0.7)
 HALF_CONFIDENCE = 3  # an item with this many likes counts half, as a voter and as a target
@@ -20,7 +20,7 @@ STEP_SIZES = {
     "vectors": 0.5,
     "centres": 1,
     "logits": 7,
-    "offsets": 1,
+    "offsets": 0.6,
     "powers": 1.5,
     "decay": 1.5,
     "gains": 2,
@@ -75,35 +75,32 @@ class JointNetwork(nn.Module):
             centres=_scaled_to(self.centres, cosine_gains[:, None]),
         )
 
-    def user_weights(self, factors: Factors, batch: Batch, places: Tensor, noise: Tensor) -> Tensor:
-        """Examples × clusters: the summed votes, if above zero. `places` are those of the shown likes."""
-        shown = batch.shown
+    def paths(self, factors: Factors, batch: Batch, noise: Tensor) -> tuple[Tensor, Tensor]:
+        """Each target's paths, targets × candidates, and each example's total score of all unshown items."""
+        shown, targets, width = batch.shown, batch.targets, len(self.centres)
         cosine_recency, direct_recency = (-self.decay[:, None] * batch.ranks.log()).exp()
         lengths = cosine_recency * factors.strengths.index_select(0, shown.columns)
         spread = (shown.row_sums(lengths.square()) + TINY).sqrt()
-        votes = (shown.times(cosine_recency, factors.vectors) + noise * spread[:, None]) @ factors.centres.T
-        direct = factors.direct.index_select(0, shown.columns) * direct_recency[:, None]
-        return votes.flatten().scatter_add_(0, places.flatten(), direct.flatten()).relu_().view_as(votes)
-
-    def places(self, likes: Pattern) -> Tensor:
-        """Likes × candidates: where each path's user weight is, in a flat examples × clusters array."""
-        return self.candidates.index_select(0, likes.columns).add_((likes.rows * len(self.centres))[:, None])
+        # Scores are sums over clusters, so their total over all items is one dot product.
+        totals, at_shown, at_targets = UserWeights.apply(
+            shown.times(cosine_recency, factors.vectors) + noise * spread[:, None],
+            factors.centres,
+            factors.direct.index_select(0, shown.columns) * direct_recency[:, None],
+            by_cluster(self.candidates, factors.memberships, width),
+            *(
+                self.candidates.index_select(0, likes.columns).add_((likes.rows * width)[:, None])
+                for likes in (shown, targets)
+            ),
+        )
+        shown_scores = (at_shown * factors.memberships.index_select(0, shown.columns)).sum(1)
+        target_paths = at_targets * factors.memberships.index_select(0, targets.columns)
+        return target_paths, totals - shown.row_sums(shown_scores)
 
     def forward(self, batch: Batch, noise: Tensor) -> tuple[Tensor, Tensor]:
         """The loss that `losses` states, and its ranking term."""
         factors, shown, targets, width = self.factors(), batch.shown, batch.targets, len(self.centres)
-        shown_places = self.places(shown)
-        users = self.user_weights(factors, batch, shown_places, noise)
-
-        def paths(likes: Pattern, places: Tensor) -> Tensor:
-            user_weights = users.flatten().gather(0, places.flatten()).view_as(places)
-            return user_weights * factors.memberships.index_select(0, likes.columns)
-
-        target_paths = paths(targets, self.places(targets))
+        target_paths, totals = self.paths(factors, batch, noise)
         scores = target_paths.sum(1)
-        # Scores are sums over clusters, so their total over all items is one dot product.
-        totals = users @ by_cluster(self.candidates, factors.memberships, width)
-        totals = totals - shown.row_sums(paths(shown, shown_places).sum(1))
         # The targets' own scores are a true floor, which rounding in that difference can undercut.
         totals = torch.maximum(totals, targets.row_sums(scores)) + 1e-6
         chances = scores / totals.index_select(0, targets.rows)

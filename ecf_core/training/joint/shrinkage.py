@@ -88,9 +88,3 @@ def shrunk(forest: Forest, probes: Probes, popularity: NDArray[np.integer]) -> F
         labels=[*forest.labels, []],
         tree_of=np.append(forest.tree_of, 0),
     )
-
-
-def popularity_clusters(forest: Forest) -> NDArray[np.intp]:
-    """The cluster that `shrunk` added, if it did. No other has members and no centre."""
-    centres = forest.voting.centres
-    return np.flatnonzero([] if centres is None else ~centres.any(1) & (forest.sizes > 0))

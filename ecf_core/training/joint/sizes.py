@@ -1,6 +1,7 @@
 """How large the `joint` recipe's trees, vectors and batches are, for data of a given size."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -11,6 +12,7 @@ ITEMS_PER_CLUSTER = 3  # in the largest tree
 LEAST_CLUSTERS, MOST_CLUSTERS, BROAD_CLUSTERS = 8, 8192, 32
 # Every user is weighed against every cluster, so with very many users the trees stop growing.
 MOST_USER_CLUSTER_PAIRS = 2 * 10**9
+ITEMS_PER_DIMENSION, LEAST_DIMENSIONS, MOST_DIMENSIONS = 20, 32, 128
 LEAST_STEPS = 10  # of an epoch
 MOST_EXAMPLES, MOST_LIKES = 4096, 2**19  # of a batch
 BASKETS_PER_EXAMPLE = 8  # an epoch cuts every user once, or one basket in this many if that is more
@@ -19,13 +21,17 @@ MOST_EPOCHS, EXAMPLES_WANTED = 12, 180_000
 UPDATE_SHARE = 0.3  # of a fresh fit's epochs
 
 
-def automatic_values(data: Dataset, continues: bool) -> dict[str, int]:
+def automatic_values(data: Dataset, continues: bool) -> dict[str, Any]:
     items, (steps, batch_size) = int(np.count_nonzero(data.popularity)), epoch_shape(data)
     clusters = min(items // ITEMS_PER_CLUSTER, MOST_CLUSTERS, MOST_USER_CLUSTER_PAIRS // len(data.users))
     epochs = min(MOST_EPOCHS, math.ceil(EXAMPLES_WANTED / (steps * batch_size)))
     return {
         "clusters": max(clusters, LEAST_CLUSTERS),
-        "dimensions": 128,
+        "dimensions": min(max(items // ITEMS_PER_DIMENSION, LEAST_DIMENSIONS), MOST_DIMENSIONS),
+        # Little data is soon learned by heart, so more of it is hidden.
+        "hidden_share": round(float(np.interp(np.log(data.likes.nnz), np.log([5e4, 4e5]), [0.62, 0.42])), 2),
+        # A cut at a basket gives the same example every time, which calls for more noise than a random one.
+        "noise": 1.6 if data.like_times is None else 3.5,
         "epochs": math.ceil(epochs * UPDATE_SHARE) if continues else epochs,
     }
 

@@ -40,7 +40,7 @@ def _runs(sequences: Sequences, width: int) -> csr_array:
     places = places[within]
     # The order inside a basket means nothing, so its likes count for less the larger it is.
     basket_sizes = np.diff(sequences.basket_starts)[sequences.baskets_at(places)]
-    values = (RUN_WEIGHT * np.sqrt(stride / basket_sizes)).astype(np.float32)
+    values = (RUN_WEIGHT * np.sqrt(stride) / basket_sizes).astype(np.float32)
     starts = np.append(0, within.sum(1).cumsum()).astype(sequences.user_starts.dtype)
     return csr_array((values, sequences.items[places], starts), (len(firsts), width))
 

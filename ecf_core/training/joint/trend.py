@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 from ecf_core.data.dataset import Dataset
 from ecf_core.training import ranks
 
-PREDICTED_SHARE = 0.1  # of the likes, the latest
-HALF_LIVES = 2.0 ** np.arange(-3, 7)  # as multiples of the time that those likes span
+PREDICTED_SHARE = 0.05  # of the likes, the latest
+HALF_LIVES = 2.0 ** np.arange(-2, 8)  # as multiples of the time that those likes span
 PRIOR_LIKES = (0.3, 1, 3, 10, 100)
 MOST_SAMPLED, DATES_SAMPLED = 2**21, 10_000
 
@@ -48,5 +48,6 @@ def fit_trend(
             expected = (past * factors(recent, past, prior))[known]
             likelihoods[float(half_life), prior] = future[known] @ np.log(expected / expected.sum())
     half_life, prior = max(likelihoods, key=likelihoods.__getitem__)
-    ages /= half_life
+    # The likelihood is mostly the long tail's, whose counts need time. Lists are of items that move faster.
+    ages /= half_life / 2
     return factors(counts(items, 0.5**ages), counts(items), prior).astype(np.float32), ages
