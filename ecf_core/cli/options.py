@@ -89,12 +89,3 @@ def declare(function: Callable[..., Any], parameters: list[inspect.Parameter]) -
     function.__signature__ = inspect.Signature([p.replace(kind=p.KEYWORD_ONLY) for p in parameters])  # type: ignore[attr-defined]
     function.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return function
-
-
-def __getattr__(name: str) -> Any:
-    """Going: import `with_source` from `cli.source`."""
-    if name != "with_source":
-        raise AttributeError(name)
-    from ecf_core.cli.source import with_source
-
-    return with_source

@@ -64,13 +64,6 @@ class Model:
         return popularity_keys(self.data.popularity * self.forest.trend)
 
     @cached_property
-    def popularity_cluster(self) -> int | None:
-        """On thin data, a cluster of what is popular, which is no taste. It alone has no centre."""
-        centres = self.forest.voting.centres
-        found = np.flatnonzero([] if centres is None else ~centres.any(1) & (self.forest.sizes > 0))
-        return int(found[0]) if len(found) else None
-
-    @cached_property
     def widely_liked_from(self) -> float:
         return max(float(np.quantile(self.data.popularity, 1 - WIDELY_LIKED)), FEWEST_FANS)
 

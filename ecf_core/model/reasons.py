@@ -51,7 +51,7 @@ def cite(
     likes, rows = history.items, np.arange(len(paths))
     votes = np.maximum(model.forest.votes_of(likes, history.ranks, clusters), 0)
     shares = dense_block(model.forest.memberships, likes, clusters) / model.membership_totals[likes, None]
-    members = (votes > 0) & (shares > CLEAR_MEMBER) & (clusters != model.popularity_cluster)
+    members = (votes > 0) & (shares > CLEAR_MEMBER) & (clusters != model.forest.popularity_cluster)
     with_members = paths * members.any(0)
     major = with_members.max(1) >= WORTH_NAMING * paths.max(1)
     cited = np.where(major, with_members.argmax(1), paths.argmax(1))
@@ -110,7 +110,7 @@ def _reason(query: Query, item: int, citation: Citation | None) -> Reason:
     elif likes and (shared or overlap >= CLOSE):
         kind = "taste"
     else:
-        kind = "filler" if cluster == model.popularity_cluster else "nearby"
+        kind = "filler" if cluster == model.forest.popularity_cluster else "nearby"
     if kind == "taste":
         return Reason(kind, cluster, like_count, likes[:NAMED_LIKES], shared)
     return Reason(kind, cluster, like_count, (), _distinct(tags))

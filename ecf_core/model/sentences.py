@@ -33,7 +33,7 @@ _FIELDS: dict[str, Field] = {
     "fans": lambda model, item, _: counted(model.data.popularity[item], "user"),
     "recent_fans": lambda model, item, _: counted(model.rising.get(item, 0), "user"),
     "basis": lambda model, _, reason: {
-        model.popularity_cluster: "mainly by popularity",
+        model.forest.popularity_cluster: "mainly by popularity",
         None: "by popularity alone",
     }.get(reason.cluster, ""),
 }
