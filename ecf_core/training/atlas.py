@@ -84,7 +84,8 @@ def _names(
     data: Dataset, forest: Forest, examples: list[list[int]], order: NDArray[np.intp], kept: dict[int, str]
 ) -> list[str]:
     """Each cluster in turn takes the first of its possible names that is still free."""
-    names, distinct = dict(kept), DistinctNames(kept.values())
+    names = kept | ({} if forest.popularity_cluster is None else {forest.popularity_cluster: "Widely liked"})
+    distinct = DistinctNames(names.values())
     heavy = best_examples(data, forest.members, HEAVY)
     for cluster, label in zip(order.tolist(), label_shares(data, forest, order), strict=True):
         if cluster not in names:

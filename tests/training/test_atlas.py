@@ -89,6 +89,13 @@ def test_a_name_leaves_out_a_weak_tag(tiny):
     assert [name.split(",")[0] for name in tiny.names] == ["Jazz", "Soul & Folk", "Metal"]
 
 
+def test_the_cluster_of_popularity_is_named_as_such(run):
+    centres = run.forest.voting.centres.copy()
+    centres[0] = 0
+    forest = replace(run.forest, voting=replace(run.forest.voting, centres=centres))
+    assert chart_clusters(run.data, forest)["name"][0] == "Widely liked"
+
+
 def test_no_two_clusters_share_a_place_and_islands_do_not_overlap(run):
     atlas = run.model.atlas
     places = (atlas["x"] + 1j * atlas["y"]).to_numpy()
