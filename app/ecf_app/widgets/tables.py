@@ -76,6 +76,7 @@ def show_table(
             table,
             height=ROW_HEIGHT * (min(max(len(table), 1), rows) + 1) + 2,
             hide_index=True,
+            placeholder="",
             column_order=list(columns),
             column_config=columns,
             key=key,

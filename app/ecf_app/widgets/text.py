@@ -49,6 +49,10 @@ def numbered(pieces: Iterable[str]) -> str:
     return "<ol>" + "".join(f"<li>{piece}</li>" for piece in pieces) + "</ol>"
 
 
+def bulleted(pieces: Iterable[str]) -> str:
+    return "<ul>" + "".join(f"<li>{piece}</li>" for piece in pieces) + "</ul>"
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
