@@ -97,7 +97,7 @@ def build_dataset(name: str, log: Log, dated: bool, catalogue: Catalogue, report
 
 def _step(name: str, likes: csr_array) -> Step:
     users, items = np.diff(likes.indptr), counted(likes.indices, likes.shape[1])
-    return Step(name=name, rows=likes.nnz, users=np.count_nonzero(users), items=np.count_nonzero(items))
+    return Step(name=name, rows=likes.nnz, users=int((users > 0).sum()), items=int((items > 0).sum()))
 
 
 def _item_fields(

@@ -2,7 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass, field, replace
-from functools import cached_property, reduce
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from ecf_core.data.events import Events, Log, recency_ranks
+from ecf_core.data.lookups import counted
 from ecf_core.data.original_items import OriginalItems
 from ecf_core.data.report import Report, TagColumn
 from ecf_core.data.tag_set import TagSet, tag_key
@@ -77,8 +78,7 @@ class Dataset:
     @cached_property
     def popularity(self) -> NDArray[np.intp]:
         """How many users like each item."""
-        parts = np.array_split(self.likes.indices, self.likes.nnz // 2**21 + 1)  # bincount widens its input
-        return reduce(np.add, (np.bincount(part, minlength=len(self.items)) for part in parts))
+        return counted(self.likes.indices, len(self.items))
 
     @cached_property
     def events(self) -> Events:
@@ -156,7 +156,7 @@ class Dataset:
         if self.like_times is not None:
             digest.update(self.like_times.astype("<f8").tobytes())
         for array in () if self.like_rows is None else self.like_rows.arrays.values():
-            digest.update(np.ascontiguousarray(array))
+            digest.update(np.ascontiguousarray(array).data)
         digest.update("\0".join(self.report.hidden_tags).encode())
         return digest.hexdigest()[:16]
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ecf_core.data.reading.names import name_words
-from ecf_core.data.reading.numbers import to_amounts
+from ecf_core.data.reading.numbers import plain_forms, to_amounts
 from ecf_core.data.tag_set import TagSet, one_spelling, tag_key
 from ecf_core.data.title_phrases import title_phrases
 
@@ -53,7 +53,9 @@ def _from_fullest(columns: dict[str, pd.Series], name: Callable[[pd.Series], pd.
 
 def _years(cells: pd.Series) -> pd.Series:
     """From 1995, 1995.0, 19950131 or a date in any order."""
-    found = cells.str.extract(r"(?:^|[^\d-]|\w-)(1\d{3}|20\d\d)(?:[01]\d[0-3]\d)?(?:\D|$)")
+    found = pd.Series(plain_forms(pd.Index(cells))).str.extract(
+        r"(?:^|[^\d-]|\w-)(1\d{3}|20\d\d)(?:[01]\d[0-3]\d)?(?:\D|$)"
+    )
     return found[0].astype(float)
 
 

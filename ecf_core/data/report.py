@@ -20,7 +20,7 @@ class Step(BaseModel, frozen=True):
     @classmethod
     def of(cls, name: str, rows: Events) -> "Step":
         users, items = (
-            np.count_nonzero(counted(numbers, numbers.max(initial=0) + 1))
+            int(np.count_nonzero(counted(numbers, numbers.max(initial=0) + 1)))
             for numbers in (rows.users, rows.items)
         )
         return cls(name=name, rows=len(rows), users=users, items=items)

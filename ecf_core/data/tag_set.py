@@ -1,6 +1,7 @@
 """Tags with the items that have them, and the rule for when two spellings are one tag."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -23,7 +24,7 @@ _NOT_PLURALS = {"blues", "news", "shorts", "glasses", "goods", "arms", "windows"
 
 def tag_key(tag: str) -> str:
     """Equal for spellings that differ only in case, hyphens or an English plural. "1-2" is not "12"."""
-    key = _GAPS.sub("", tag.strip().casefold())
+    key = _GAPS.sub("", unicodedata.normalize("NFKC", tag).strip().casefold().replace("’", "'"))
     return key if key in _NOT_PLURALS else _PLURAL.sub(lambda end: "y" * (end[0][0] in "iy"), key)
 
 

@@ -60,7 +60,7 @@ def title_phrases(titles: list[str]) -> pd.DataFrame:
 
 def _phrases(title: str, stop_words: frozenset[str]) -> Iterator[str]:
     for run in _WORD_RUNS.findall(
-        unicodedata.normalize("NFC", html.unescape(title)).lower().replace("’", "'")
+        unicodedata.normalize("NFKC", html.unescape(title)).lower().replace("’", "'")
     ):
         words = run.split()
         telling = [len(word) > 1 and word not in stop_words for word in words]

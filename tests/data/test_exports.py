@@ -49,9 +49,10 @@ def zipped(**files) -> bytes:
         pa.compress(PAIRS.encode(), "zstd", asbytes=True),
         FRAME.to_json(orient="records", lines=True),
         FRAME.to_json(orient="records", indent=1),
+        "user item\nu1 a\nu2 b\n",
         "user::item\nu1::a\nu2::b\n",
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_containers(tmp_path, content):
     assert pairs(read(tmp_path, content)) == BOTH
@@ -65,6 +66,8 @@ def test_an_archive_of_several_files_asks_which(tmp_path):
 
 def test_arrow_tables_and_folders_of_parts(tmp_path):
     assert pairs(read_dataset(pa.table(FRAME))) == BOTH
+    FRAME.to_feather(tmp_path / "log.feather")
+    assert pairs(read_dataset(tmp_path / "log.feather")) == BOTH
     pq.write_to_dataset(pa.table(FRAME.assign(event=["like", "dislike"])), tmp_path / "hive", ["event"])
     assert pairs(read_dataset(tmp_path / "hive")) == BOTH[:1]
     (folder := tmp_path / "parts").mkdir()

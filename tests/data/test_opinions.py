@@ -21,6 +21,8 @@ def of_one_user(column, rows, **options):
         ("overall", "5.0", "1.0", "overall"),
         ("event_type,event_value", "rating,5", "rating,1", "event_value"),
         ("quantity,my_rating", "1,5", "2,1", "my_rating"),
+        ("gefällt", "ja", "nein", "gefällt"),
+        ("percent", "90%", "10%", "percent"),
         ("оценка", "5", "1", "оценка"),
         ("would_return_to", "5", "2", "would_return_to"),
     ],
@@ -31,6 +33,12 @@ def test_a_column_of_opinions_under_any_name_asks(tmp_path, header, high, low, c
     assert (option, choices[0]) == ("value_column", column)
     assert pairs(read(tmp_path, rows, value_column=column, value_kind="rating")) == [("u1", "a")]
     assert len(pairs(read(tmp_path, rows, value_column=choices[-1]))) == 2
+
+
+def test_refunds_in_a_column_of_money_ask(tmp_path):
+    rows = "user,item,amount\nu1,a,19.99\nu1,a,-19.99\nu1,b,25.50\n"
+    assert question(read, tmp_path, rows)[1][0] == "amount"
+    assert pairs(read(tmp_path, rows, value_column="amount")) == [("u1", "b")]
 
 
 def test_without_a_header_ratings_ask_and_times_are_found(tmp_path):
@@ -58,6 +66,8 @@ def test_small_numbers_that_describe_the_user_or_the_item_are_no_opinions():
         ("what", "a:bought b:bought b:returned c:impression", "a", ""),
         ("event", "a:buy a:return a:view b:buy b:return b:buy c:like c:unlike", "b", ""),
         ("is_returned", "a:no b:yes", "a", ""),
+        ("cancelled_at", "a: b:2024-01-09", "a", ""),
+        ("rating", "a:4/5 b:★☆☆☆☆", "a", "b"),
         ("liked", "a:1 a:0 b:1 c:0 c:1", "bc", ""),
         ("clicked", "a:1 a:0", "a", ""),
         ("quantity", "a:6 a:-6 b:6 b:-2 c:3 c:3 c:-3 d:-5 d:6 d:-2 e:-1", "bcd", ""),

@@ -60,7 +60,8 @@ def show_uploads(interactions: Path, items: Path | None) -> None:
         st.button(label, type="primary", disabled=True, help="Settle the doubt above first.")
         return
     # Next month's export keeps the edits of the run that it follows.
-    earlier = edits_in(run.data.report) if (run := run_if_any()) and run.data.name == data.name else {}
+    run = run_if_any()
+    earlier = edits_in(run.data.report) if run and run.data.name == data.name else {}
     edits = earlier | waiting_edits("")
     with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
         st.subheader("What was understood", anchor=False, width="content")

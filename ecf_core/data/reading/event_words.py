@@ -8,17 +8,18 @@ from ecf_core.data.reading.names import name_words, plain
 from ecf_core.data.reading.numbers import to_numbers
 from ecf_core.data.reading.options import Question, ReadOptions
 from ecf_core.data.reading.table import NOTHING_MARKERS, Table
+from ecf_core.data.reading.times import DATE
 from ecf_core.data.reading.values import NOTHING, UNSAID, Values
 
 Worth = float | str
 
 _WORDS: dict[Worth, str] = {
     1.0: (
-        "like liked love loved favorite favourite thumbsup up upvote positive recommended purchase "
-        "purchased buy bought order ordered transaction sale sold paid completed complete delivered "
-        "shipped fulfilled processing pending authorized partiallyrefunded partiallypaid orderedproduct "
-        "ordercompleted rating rate rated review watch watched play played listen listened read download "
-        "share subscribe follow"
+        "like liked love loved favorite favourite thumbsup up upvote positive good great recommended "
+        "purchase purchased buy bought order ordered transaction sale sold paid completed complete "
+        "delivered shipped fulfilled processing pending authorized partiallyrefunded partiallypaid "
+        "orderedproduct ordercompleted rating rate rated review watch watched play played listen listened "
+        "read download share subscribe follow"
     ),
     0.5: (
         "cart addtocart addedtocart addcart addtobasket checkout begincheckout wishlist addtowishlist "
@@ -27,7 +28,10 @@ _WORDS: dict[Worth, str] = {
     0.25: (
         "view viewed viewitem pageview productview viewedproduct detailpageview pv click clicked selectitem"
     ),
-    "dislike": ("dislike disliked hate thumbsdown down downvote negative notinterested notrecommended hide"),
+    "dislike": (
+        "dislike disliked bad terrible hate thumbsdown down downvote negative notinterested "
+        "notrecommended hide"
+    ),
     "return": (
         "return returned refund refunded cancel cancelled canceled cancellation voided chargeback unlike "
         "unliked unfavorite unfollow unsubscribe"
@@ -43,10 +47,10 @@ _MOST_WORDS = 30
 def holds_events(table: Table, column: str) -> bool:
     """By its values: mostly known words, or a few words of which one takes a like back."""
     cells = table.filled_sample(column)
+    if len(cells) and _flagged_event(table, column):
+        return True
     if not 0 < cells.nunique() <= _MOST_WORDS:
         return False
-    if _flagged_event(table, column):
-        return True
     worths = cells.map({word: _WORTHS.get(plain(word)) for word in cells.unique()})
     return bool(
         worths.isin(["dislike", "return"]).any() or (worths.notna().mean() > 0.5 and worths.nunique() > 1)
@@ -54,16 +58,17 @@ def holds_events(table: Table, column: str) -> bool:
 
 
 def _flagged_event(table: Table, column: str) -> str | None:
-    """A yes or no under a heading such as is_returned."""
+    """A yes or no, or a date, under a heading such as is_returned or cancelled_at."""
     word = next((word for word in name_words(column) if _WORTHS.get(word) in ("dislike", "return")), None)
-    return word if word and np.isin(to_numbers(pd.Index(table.filled_sample(column))), (0, 1)).all() else None
+    cells = pd.Index(table.filled_sample(column))
+    return word if word and (np.isin(to_numbers(cells), (0, 1)) | cells.str.match(DATE)).all() else None
 
 
 def read_events(table: Table, column: str, options: ReadOptions) -> Values:
     texts, codes = table.distinct(column)
     texts = texts.where(~texts.isin(NOTHING_MARKERS), "")
     if flagged := _flagged_event(table, column):
-        texts = pd.Index(np.where(to_numbers(texts) == 1, flagged, ""))
+        texts = pd.Index(np.where((to_numbers(texts) == 1) | texts.str.match(DATE), flagged, ""))
     counts = (
         pd.Series(np.bincount(codes, minlength=len(texts))).groupby(texts).sum().sort_values(ascending=False)
     )

@@ -16,7 +16,7 @@ from ecf_core.errors import EcfError
 
 HEADER_SEARCH_ROWS = 50
 
-_TOTALS = {"total", "totals", "grandtotal"}
+_TOTALS = {"total", "totals", "grandtotal", "```"}
 
 
 def find_header(name: str, top: list[list[str]], options: ReadOptions) -> tuple[int, list[str]]:
@@ -50,10 +50,11 @@ def to_table(
     if margin := columns[len(header) :]:
         too_long = ~_rows_of(margin, [""] * len(margin))
     keep = ~(blank | repeats | too_long)
-    last = len(keep) - 1 - int(keep[::-1].argmax()) if np.count_nonzero(keep) > 1 else None
-    has_total = last is not None and plain(str(columns[first][last].as_py())) in _TOTALS
-    if has_total:
-        keep[last] = False
+    is_total = np.zeros(len(lines), bool)
+    if np.count_nonzero(keep) > 1:
+        last = len(keep) - 1 - int(keep[::-1].argmax())
+        is_total[last] = plain(str(columns[first][last].as_py())) in _TOTALS
+        keep[last] = not is_total[last]
     kept = rows if keep.all() else rows.filter(keep)
     positions = {
         label: place
@@ -67,7 +68,7 @@ def to_table(
         form.model_copy(update={"positions": positions}),
     )
     table.report("more cells than the header has (quote cells that hold a separator)", lines[too_long])
-    table.report("a total, not data", lines[[last]] if has_total else lines[:0])
+    table.report("a total, not data", lines[is_total])
     if not any(header):
         table.notes.append(f"{name} has no header row, so its columns are called 1, 2, 3 and so on.")
     return table

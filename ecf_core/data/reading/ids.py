@@ -7,6 +7,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ecf_core.data.lookups import counted, looked_up
+from ecf_core.data.reading.numbers import plain_forms
 from ecf_core.data.reading.options import Question, ReadOptions
 from ecf_core.data.reading.table import NOTHING_MARKERS, Codes, Table
 from ecf_core.errors import EcfError
@@ -44,10 +45,11 @@ def read_ids(
 def id_texts(texts: pd.Index) -> pd.Index:
     """Undoes what tools do to whole numbers. A marker for nothing becomes the empty text."""
     texts = texts.where(~texts.isin(NOTHING_MARKERS), "")
+    texts = texts.where(~texts.str.fullmatch("[\uff10-\uff19]+"), plain_forms(texts))  # full-width digits
     if (exact := texts.str.fullmatch(_EXACT_SCIENTIFIC)).any():
         texts = texts.where(~exact, texts.where(exact, "0").map(lambda t: f"{float(t):.0f}"))
     # One missing id makes pandas write a whole column as 1.0, 2.0..., and databases write 1.0000.
-    if texts.str.fullmatch(r"(-?\d+\.0+|NA)?").all():
+    if texts.str.fullmatch(r"(-?\d+(\.0+)?|NA)?").all():
         return texts.str.replace(r"\.0+$", "", regex=True)
     return texts
 

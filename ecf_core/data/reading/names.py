@@ -28,8 +28,8 @@ _PEOPLE = (
     "shopper household"
 )
 _THINGS = (
-    "item product movie film book song track artist album anime game article video show course recipe "
-    "business content podcast app lineitem variant"
+    "item product prod movie film book song track artist album anime game article video show course "
+    "recipe business content podcast app lineitem variant"
 )
 _ID = "id ids no num number code key"
 _CODES = "sku isbn asin ean upc gtin barcode stockcode"
@@ -40,6 +40,7 @@ RATINGS = _names("rating ratings stars starrating userrating bookrating reviewsc
 QUANTITIES = _names("quantity qty units itemquantity lineitemquantity productquantity quantityordered")
 COUNTS = QUANTITIES | _names("count counts weight frequency playtime")
 COUNTS |= _names("play listen view click purchase watch visit order", "s count")
+MONEY = "amount total revenue price sales spend"
 ACTS = _names("clicked click purchased bought watched viewed played")  # not doing it again takes nothing back
 APPROVALS = _names("liked like favorite favourite favorited starred")
 

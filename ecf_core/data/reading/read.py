@@ -2,6 +2,7 @@
 
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -47,7 +48,9 @@ def read_dataset(interactions: TableSource, items: TableSource | None = None, **
         items_table = None if items is None else stack.enter_context(opened(items, chosen, "items"))
         table = stack.enter_context(opened(interactions, chosen))
         found = read_tables(table, items_table, chosen)
-    name = chosen.name or (Path(plain_name(table.name)).stem if table.form else UNNAMED)
+    name = chosen.name or (
+        Path(plain_name(table.name)).stem if isinstance(interactions, str | PathLike) else UNNAMED
+    )
     logs = [found.interactions.log]
     dated, catalogue, report = found.interactions.dated, found.catalogue, found.report
     del found  # so that the rows are held once, not twice, while they are sorted

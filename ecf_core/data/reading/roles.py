@@ -6,16 +6,17 @@ import pandas as pd
 from ecf_core.data.reading import names
 from ecf_core.data.reading.columns import Taken, find_column, follows, free_columns, usual_columns
 from ecf_core.data.reading.event_words import holds_events
-from ecf_core.data.reading.numbers import to_numbers
+from ecf_core.data.reading.numbers import to_amounts, to_numbers
 from ecf_core.data.reading.options import NO_COLUMN, Question, ReadOptions
 from ecf_core.data.reading.table import Table, listed
 from ecf_core.data.reading.times import DATE, as_seconds
 from ecf_core.errors import EcfError
 
+_OPINIONS = "score grade vote verdict opinion sentiment satisfaction percent nps overall"
 _NOT_OPINIONS = (
     "price cost total subtotal amount tax taxes discount shipping fee line position rank index unnamed size "
     "age hour day dow weekday week month year time date timestamp average avg mean gender sex verified "
-    "purchase helpful system version page taxable accepts"
+    "purchase helpful system version page taxable accepts order reordered"
 )
 _OTHER_DATES = (
     "release released published birth signup registration registered joined ship delivery updated due"
@@ -87,14 +88,17 @@ def _holds_dates(table: Table, column: str) -> bool:
 
 
 def _ask_about_opinions(table: Table, unused: list[str], found: dict[str, str | None]) -> None:
-    """Passing over a column of ratings would turn every dislike into a like."""
+    """Passing over a column of ratings or refunds would turn them all into likes."""
     keys = [column for option in ("user_column", "item_column") if (column := found[option])]
     doubtful = [column for column in unused if _may_hold_opinions(table, column, keys)]
+    if not any(found.get(option) for option in ("value_column", "event_column", "quantity_column")):
+        sums = (column for column in unused if names.has_word(column, names.MONEY))
+        doubtful += [c for c in sums if (to_amounts(pd.Index(table.filled_sample(c))) < 0).any()]
     if doubtful:
         otherwise = found["value_column"] or NO_COLUMN
         raise Question(
-            f"In {table.name}, {listed(doubtful)} may hold the users' opinions. Name the column with "
-            f'`value_column`, or set `value_column="{otherwise}"` to pass over it.',
+            f"In {table.name}, {listed(doubtful)} may hold the users' opinions or returns. Name the column "
+            f'with `value_column`, or set `value_column="{otherwise}"` to pass over it.',
             "value_column",
             [*doubtful, otherwise],
         )
@@ -102,11 +106,18 @@ def _ask_about_opinions(table: Table, unused: list[str], found: dict[str, str | 
 
 def _may_hold_opinions(table: Table, column: str, keys: list[str]) -> bool:
     """A few small numbers, or yes and no, that are not just facts about the user or the item."""
-    if names.hints_at_ratings(column):
-        return not names.has_word(column, "average avg mean count number") and not _holds_words(table, column)
-    if names.has_word(column, _NOT_OPINIONS) or names.names_an_id(column) or _holds_words(table, column):
+    cells = pd.Index(table.filled_sample(column).unique())
+    are_few, are_words = 1 < len(cells) <= _MOST_OPINIONS, _holds_words(table, column)
+    if names.hints_at_ratings(column) and not are_words:
+        return not names.has_word(column, "average avg mean count number")
+    if (
+        (names.has_word(column, _NOT_OPINIONS) and not names.has_word(column, _OPINIONS))
+        or names.names_an_id(column)
+        or len(cells) < 2
+    ):
         return False
-    numbers = to_numbers(pd.Index(table.filled_sample(column).unique()))
-    numbers = numbers[~np.isnan(numbers)]
-    are_few_and_small = 1 < len(numbers) <= _MOST_OPINIONS and np.abs(numbers).max() <= 10
-    return are_few_and_small and not any(follows(table, column, key) for key in keys)
+    if names.has_word(column, _OPINIONS):
+        is_likely = are_few or not are_words
+    else:
+        is_likely = are_few and not are_words and np.nanmax(np.abs(to_numbers(cells))) <= 10
+    return bool(is_likely) and not any(follows(table, column, key) for key in keys)

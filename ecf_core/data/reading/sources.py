@@ -86,6 +86,8 @@ def _read(path: Path, options: ReadOptions, prefix: str, scratch: Path, most_row
         path, name = _unpacked(parts, name, options, f"{prefix}sheet", scratch / "unpacked")
     if path.is_dir() or _start(path).startswith(b"PAR1"):
         table = typed_file.read_parquet(path, name)
+    elif _start(path).startswith(b"ARROW1"):
+        table = typed_file.read_feather(path, name)
     elif _start(path).startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         table = workbook.read_sheet(path, name, options, f"{prefix}sheet", most_rows)
     else:

@@ -24,7 +24,7 @@ NOTHING_MARKERS = (
 )
 SAMPLE_ROWS = 20_000
 
-_SPACES = " \t\n\r\xa0\u2009\u202f\u3000\u200b\ufeff\x1a"
+_SPACES = " \t\n\r\xa0\u2009\u202f\u3000\u200b\ufeff\x1a\0"
 _SAMPLE_RUNS = 40
 _LINES_REPORTED = 10
 _NAMES_SHOWN = 12
@@ -120,7 +120,7 @@ class Table:
 
 def cleaned(cells: pa.Array) -> pa.Array:
     """Without outer spaces, or the guards that keep a spreadsheet from changing a cell: '=1+1 and ="007"."""
-    cells = pc.utf8_trim(cells.fill_null(""), _SPACES)
+    cells = pc.replace_substring(pc.utf8_trim(cells.fill_null(""), _SPACES), "\xa0", " ")
     if any(pc.any(pc.starts_with(cells, guard)).as_py() for guard in ("'", '="')):
         cells = pc.replace_substring_regex(cells, r"""^(?:'([=+@-].*)|="([^"]*)"$)""", r"\1\2")
     return cells

@@ -10,12 +10,22 @@ from ecf_core.data.reading.options import NO_COLUMN, Question
 from ecf_core.data.reading.table import NOTHING_MARKERS
 from ecf_core.data.report import TagColumn
 
-_NO_TAG = {*map(str.casefold, NOTHING_MARKERS), "na", "(no genres listed)", "character(0)", "unknown"}
-_WRITTEN_LIST = re.compile(r"\[[^\[\]|]*\]|\{[^{}|]*\}|[\[{]\s*[\"'{\[].*[\]}]|c?\(\s*[\"'].*\)", re.DOTALL)
+_NO_TAG = {
+    *map(str.casefold, NOTHING_MARKERS),
+    "na",
+    "(no genres listed)",
+    "character(0)",
+    "set()",
+    "unknown",
+}
+_WRITTEN_LIST = re.compile(
+    r"\[[^\[\]|]*\]|\{[^{}|]*\}|[\[{]\s*[\"'{\[(].*[\]}]|(?:c|list|array|set)?\(\s*[\"'\[].*\)", re.DOTALL
+)
 _QUOTED = r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)\""""
 _RECORD_NAME = re.compile(rf"""["'](?:name|tag|label|description)["']:\s*(?:{_QUOTED})""")
 _PAIR = re.compile(rf"(?:{_QUOTED})\s*:\s*(?:{_QUOTED})?")
 _MEMBER = re.compile(rf"{_QUOTED}|([^,\s\[\]{{}}][^,\[\]{{}}]*)")
+_WITH_VOTES = re.compile(r"(.*[^\W\d]): ?[\d.]+")
 _LEVELS = re.compile(r"\s+(?:>>?|\u203a|»)\s+|(?<=[^\W\d])>(?=[^\W\d])")
 _SEPARATORS = {"|": "|\uff5c", ";": ";\uff1b", ",": ",\uff0c、", "\n": "\n"}  # with their full-width forms
 
@@ -49,7 +59,10 @@ def _separator(cells: list[str], where: str, is_for_tags: bool) -> str:
     if most == next_most > 0 and (mark, second) == (";", ",") and is_for_tags:
         message = f"{where} has both ';' and ','. Say which stands between tags with `tag_separator`."
         raise Question(message, "tag_separator", (";", ","))
-    return mark if most else NO_COLUMN
+    if most:
+        return mark
+    # A slash is inside many a tag, so it counts only where most cells have one.
+    return "/" if is_for_tags and 2 * sum("/" in cell for cell in cells) > len(cells) else NO_COLUMN
 
 
 def _commas_join(with_commas: list[str], cells: list[str]) -> bool:
@@ -69,6 +82,8 @@ def tags_in_cells(cells: list[str], column: TagColumn) -> list[list[str]]:
     """Each level of "Home > Cups" is a tag."""
     mark = column.joiner.strip(" ") or " "
     splitter = _splitter(mark)
+    parts = (part for cell in cells if not is_no_tag(cell) for part in splitter.split(cell))
+    have_votes = column.form == "joined" and all(map(_WITH_VOTES.fullmatch, parts))  # as in rock:100|pop:3
 
     def tags(cell: str) -> list[str]:
         if is_no_tag(cell):
@@ -79,11 +94,10 @@ def tags_in_cells(cells: list[str], column: TagColumn) -> list[list[str]]:
             parts = [cell[1:-1]]
         else:
             parts = [cell] if column.form == "value" else splitter.split(cell)
+            if have_votes:
+                parts = [part.rpartition(":")[0] for part in parts]
         levels = (level for part in parts for level in (_LEVELS.split(part) if _has_levels(part) else [part]))
-        found = (
-            unicodedata.normalize("NFC", tag.replace("\xa0", " ").replace(f"\\{mark}", mark).strip())
-            for tag in levels
-        )
+        found = (unicodedata.normalize("NFC", tag.replace(f"\\{mark}", mark).strip()) for tag in levels)
         return [tag for tag in found if tag]
 
     return list(map(tags, cells))
@@ -99,7 +113,9 @@ def _members(cell: str) -> list[str]:
         return [_unescape("".join(groups)) for groups in names]
     if cell.startswith("{") and (pairs := _PAIR.findall(cell)):
         return [_unescape("".join(groups[2:]) or "".join(groups[:2])) for groups in pairs]
-    members = _MEMBER.findall(cell.removeprefix("c")[1:-1])
+    if re.match(r"""\w*[\[(][\s\[(]*["']""", cell):  # then what is not quoted is a count or a type
+        return [_unescape("".join(groups)) for groups in re.findall(_QUOTED, cell)]
+    members = _MEMBER.findall(cell[1:-1])
     return [_unescape("".join(groups)) for groups in members if not (groups[2] and is_no_tag(groups[2]))]
 
 

@@ -70,8 +70,8 @@ def _rows(lines: Iterable[str], form: FileForm) -> Any:
         separator, lines = _STAND_IN, (line.replace(form.separator, _STAND_IN) for line in lines)
     if form.quoting == "backslash":
         lines = map(doubled_quotes, lines)
-    quoting = csv.QUOTE_NONE if form.quoting == "none" else csv.QUOTE_MINIMAL
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True, quoting=quoting)  # type: ignore[call-overload]
+    quote = None if form.quoting == "none" else '"'
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, quotechar=quote)
 
 
 def _needs_rewriting(top: str, form: FileForm) -> bool:

@@ -31,10 +31,10 @@ def find_encoding(path: Path, name: str, given: str | None, option: str) -> str:
     """A file that is plainly Unicode is read as such, so that `given` can be meant for the other file."""
     with path.open("rb") as file:
         blocks = iter(lambda: file.read(BLOCK_BYTES) + file.readline(BLOCK_BYTES), b"")
-        sample = next((block for block in blocks if not block.isascii() or b"\0" in block[:99]), b"")
+        sample = next((block for block in blocks if not block.isascii() or _is_binary(block)), b"")
     if sample.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return "utf_16"
-    if b"\0" not in sample[:99] and len(sample.decode(errors="ignore").encode()) == len(sample):
+    if not _is_binary(sample) and len(sample.decode(errors="ignore").encode()) == len(sample):
         return "utf_8"
     if given:
         return given
@@ -48,9 +48,13 @@ def find_encoding(path: Path, name: str, given: str | None, option: str) -> str:
         for encoding in match.could_be_from_charset
     }
     best = min(garbled, key=garbled.__getitem__, default=None)
-    if best is None or garbled[best] > _MOST_GARBLED or b"\0" in sample[:99]:
+    if best is None or garbled[best] > _MOST_GARBLED or _is_binary(sample):
         raise wrong_encoding(name, "UTF-8", option)
     return best
+
+
+def _is_binary(block: bytes) -> bool:
+    return 5 * block[:1000].count(0) > len(block[:1000])
 
 
 def wrong_encoding(name: str, encoding: str, option: str) -> Question:
@@ -92,7 +96,7 @@ def _separator(lines: list[str], given: str | None, options: ReadOptions) -> str
     # The header is the better sample: below it, what joins tags can outnumber what separates columns.
     sample = "\n".join(headers[:1] or lines)[:_DIALECT_SAMPLE_CHARACTERS].replace("\0", "")
     dialect = clevercsv.Sniffer().sniff(sample + "\n", delimiters=list(_SEPARATORS)) if sample else None
-    return (dialect and dialect.delimiter) or ","
+    return (dialect and dialect.delimiter) or (" " if lines and is_header(lines[0].split(), options) else ",")
 
 
 def doubled_quotes(text: str) -> str:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from ecf_core.data.events import are_dates
 from ecf_core.data.lookups import looked_up
 from ecf_core.data.reading.names import has_word
-from ecf_core.data.reading.numbers import to_numbers
+from ecf_core.data.reading.numbers import plain_forms, to_numbers
 from ecf_core.data.reading.options import Question
 from ecf_core.data.reading.table import Table
 
@@ -104,7 +104,7 @@ def _read_any(table: Table, column: str, date_order: str | None) -> Times:
         > len(table.filled_sample(column)) / 2
     ):
         return as_seconds(to_numbers(texts)[codes], column)
-    cells = pa.chunked_array(pa.array(texts, pa.string()))
+    cells = pa.chunked_array(pa.array(plain_forms(texts), pa.string()))
     date_order = date_order or _date_order(table, column, cells, codes)
     return Times(looked_up(_seconds(cells, date_order == "day-first"), codes), True, date_order)
 

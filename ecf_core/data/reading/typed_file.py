@@ -17,6 +17,7 @@ from ecf_core.data.original_items import FileForm
 from ecf_core.data.reading import limits
 from ecf_core.data.reading.header import column_names
 from ecf_core.data.reading.table import Loader, Table
+from ecf_core.errors import EcfError
 
 _WIDE_CELL = 2000  # bytes
 _BATCH_ROWS = 65_536
@@ -85,12 +86,23 @@ def read_json(path: Path, name: str, encoding: str, most_rows: int | None) -> Ta
         file.seek(0)
         records = islice(json.load(file) if is_array else map(json.loads, filter(str.strip, file)), most_rows)
         while batch := list(islice(records, _BATCH_ROWS)):
+            if not all(isinstance(record, dict) for record in batch):
+                raise EcfError(f'{name} has JSON that is not a record. Write each row as {{"user": ...}}.')
             frame = pd.DataFrame(batch, dtype=object)
             parts.append(
                 pa.table({str(field): as_text(cells).cast(pa.string()) for field, cells in frame.items()})
             )
     rows = pa.concat_tables(parts, promote_options="default")
     return _table(name, rows.column_names, rows.columns, len(rows), FileForm(kind="json", encoding=encoding))
+
+
+def read_feather(path: Path, name: str) -> Table:
+    batches, size = [], 0
+    with pa.OSFile(str(path)) as file, pa.ipc.open_file(file) as reader:
+        for batch in map(reader.get_batch, range(reader.num_record_batches)):
+            limits.check(size := size + batch.nbytes, limits.UNPACKED_BYTES, f"{name} unpacks to", "bytes")
+            batches.append(batch)
+        return read_frame(name, pa.Table.from_batches(batches, reader.schema))
 
 
 def read_parquet(path: Path, name: str) -> Table:

@@ -62,7 +62,7 @@ def read_counts(table: Table, column: str) -> Values:
 
 def _kind(table: Table, column: str, numbers: NDArray[np.float64]) -> str:
     name = names.plain(column)
-    if name in names.COUNTS or names.has_word(column, "quantity qty"):
+    if name in names.COUNTS or names.has_word(column, f"quantity qty {names.MONEY}"):
         return "count"
     if name in names.RATINGS or names.hints_at_ratings(column):
         return "rating"
