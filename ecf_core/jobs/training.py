@@ -1,5 +1,6 @@
 """The tasks that end in a saved run."""
 
+import re
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -46,13 +47,13 @@ class _NewRun(BaseModel, frozen=True):
             check_destination(run_folder(self.name), self.overwrite)
         check_writable(artifacts_folder())
 
-    def save(self, run: Run) -> None:
+    def save(self, run: Run, usual_name: str) -> None:
         """A name that another run has taken since the check is numbered, so that this one is not lost."""
         with disk_advice(artifacts_folder()), writer_lock(artifacts_folder()):
             if self.name is not None and self.overwrite:
                 run.save(run_folder(self.name), overwrite=True)
             else:
-                run.save(run_folder(free_name(self.name or run.data.name)))
+                run.save(run_folder(free_name(self.name or usual_name)))
 
 
 class Train(_NewRun, frozen=True):
@@ -79,7 +80,7 @@ class Train(_NewRun, frozen=True):
         on_progress(Progress("Saving"))
         with suppress(EcfError):  # losing the earlier run must not lose this one
             self._follow_earlier(run)
-        self.save(run)
+        self.save(run, run.data.name)
         discard_uploads(self.source.interactions, self.source.items)
         return run
 
@@ -139,6 +140,6 @@ class Update(_NewRun, frozen=True):
             return None
         run = finish_update(earlier, training, forest)
         on_progress(Progress("Saving"))
-        self.save(run)
+        self.save(run, re.sub(r"-\d{1,3}$", "", Path(self.run).name))  # after shop-2 comes shop-3
         discard_uploads(self.interactions, self.items)
         return run

@@ -40,6 +40,7 @@ for part in (
     updates.updates,
     reading.reading,
     tags.tags,
+    tags.tags_speed,
     look_alikes.look_alikes,
 ):
     cli.command()(part)

@@ -93,11 +93,11 @@ def test_a_released_run_is_updated_by_a_job_with_its_names_and_decisions(artifac
     (tmp_path / "week.csv").write_text(
         "user,item,rating,date\nu1,opera-2,5,2024-12-01\nu2,soul-3,1,2024-12-01\n"
     )
-    start_job(Update(run="given", interactions=tmp_path / "week.csv", name="next"))
+    start_job(Update(run="given", interactions=tmp_path / "week.csv"))
     job = wait_for(lambda job: job.status != "running")
-    assert (job.status, job.result) == ("done", "next")
-    old, new = ecf.load(artifacts / "given"), ecf.load(artifacts / "next")
+    assert (job.status, job.result) == ("done", "given-2")
+    old, new = ecf.load(artifacts / "given"), ecf.load(artifacts / "given-2")
     assert new.names[0] == "Sunday morning" and len(new.changes())
     assert new.tag_decisions.table().equals(old.tag_decisions.table()) and len(new.tag_decisions.table()) == 2
     assert new.data.dislikes[new.data.user_number("u2"), new.data.item_number("soul-3")]
-    assert saved_runs().latest_update("given") == "next"
+    assert saved_runs().latest_update("given") == "given-2"
