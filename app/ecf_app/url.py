@@ -4,7 +4,7 @@ A page reads the address, draws, and returns. Widgets only write to the address.
 """
 
 import hashlib
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import streamlit as st
@@ -31,10 +31,6 @@ def choice(name: str, options: Sequence[Any]) -> Any:
 def every(name: str) -> list[str]:
     """The values of a repeated parameter, each once."""
     return list(dict.fromkeys(st.query_params.get_all(name)))
-
-
-def some(name: str, known: Collection[str]) -> list[str]:
-    return [value for value in every(name) if value in known]
 
 
 def everything() -> Address:

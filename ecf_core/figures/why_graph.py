@@ -93,6 +93,7 @@ def _wide_layout(graph: nx.DiGraph) -> _Layout:
     layers = {layer: [name for name, its in graph.nodes(data="layer") if its == layer] for layer in LAYER_X}
     rows = max(2, *map(len, layers.values()))
     places, routes, labels = {}, {}, []
+    label: dict[str, Any]
     for layer, names in layers.items():
         for row, name in enumerate(names):
             node, x, y = graph.nodes[name], LAYER_X[layer], ROW * (row + (rows - len(names)) / 2) + 4 * LINE

@@ -81,7 +81,9 @@ elif view == "History and tastes":
     show_profile(run, user)
     st.subheader("Liked", anchor=False)
     pictures_switch()
-    table, columns = with_pictures(history, {"title": "Title", "tags": "Tags"})
+    table, columns = with_pictures(
+        history, {"title": "Title"} | ({"tags": "Tags"} if len(run.data.tags) else {})
+    )
     show_table(table, "history", columns, opens="item")
 elif view == "Playlists":
     show_playlists(run, run.playlists(user, steering=question.steering))

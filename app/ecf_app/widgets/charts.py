@@ -13,7 +13,7 @@ def show_chart(figure: go.Figure, description: str) -> None:
 
 
 def show_clickable_chart(figure: go.Figure, description: str) -> None:
-    """A point whose customdata is ("cluster", number) or ("item", id) opens that page."""
+    """A point whose customdata is ("cluster", number), ("broad", number) or ("item", id) opens it."""
     event = st.plotly_chart(
         figure,
         config=_CONFIG,

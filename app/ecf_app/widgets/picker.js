@@ -13,11 +13,15 @@ class Picker {
     this.label = make("label", { htmlFor: id });
     this.list = make("div", { id: `${id}-list`, role: "listbox", popover: "manual", tabIndex: -1 });
     this.chips = make("span", { className: "chips" });
-    this.clear = make("button", { type: "button", onclick: () => this.send({ remove: this.data.chosen[0][0] }) }, "×");
+    this.clear = make(
+      "button",
+      { type: "button", onclick: () => this.send({ remove: this.data.chosen[0][0] }) },
+      "×",
+    );
     this.box.setAttribute("aria-controls", this.list.id);
     const field = make("div", { className: "field" }, this.chips, this.box, this.clear);
     parent.append(make("div", { className: "ecf-picker" }, this.label, field, this.list));
-    Object.assign(this, { typed: "", asked: "", active: 0, isOpen: false, takeFirst: false });
+    Object.assign(this, { typed: "", active: 0, isOpen: false, takeFirst: false });
 
     this.box.onfocus = () => this.box.select();
     field.onclick = ({ target }) => {
@@ -39,16 +43,21 @@ class Picker {
   }
 
   update({ data, setStateValue, setTriggerValue }) {
-    Object.assign(this, { data, asked: data.typed, setStateValue, setTriggerValue });
+    Object.assign(this, { data, setStateValue, setTriggerValue });
     this.label.textContent = data.label;
     this.box.placeholder = data.many && data.chosen.length ? "Add another" : data.placeholder;
     this.clear.hidden = data.many || !data.optional || !data.chosen.length;
     this.clear.ariaLabel = `Clear ${data.label}`;
     const chip = ([id, text]) =>
-      make("button", { type: "button", ariaLabel: `Remove ${text}`, onclick: () => this.send({ remove: id }) }, `${text} ×`);
+      make(
+        "button",
+        { type: "button", ariaLabel: `Remove ${text}`, onclick: () => this.send({ remove: id }) },
+        `${text} ×`,
+      );
     const chosen = JSON.stringify(data.chosen);
     if (data.many && chosen !== this.drawn) this.chips.replaceChildren(...data.chosen.map(chip));
     this.drawn = chosen;
+    this.ask(); // this may have been the answer to an earlier text
     this.takeFirst && this.isAnswered() ? this.take(0) : this.draw();
   }
 
@@ -58,10 +67,14 @@ class Picker {
 
   open(typed = "") {
     Object.assign(this, { typed, isOpen: true, active: 0, takeFirst: false });
-    clearTimeout(this.timer);
-    if (typed !== this.asked)
-      this.timer = setTimeout(() => this.setStateValue("typed", (this.asked = typed)), PAUSE_MS);
+    this.ask();
     this.draw();
+  }
+
+  ask() {
+    clearTimeout(this.timer);
+    if (this.isOpen && !this.isAnswered())
+      this.timer = setTimeout(() => this.setStateValue("typed", this.typed), PAUSE_MS);
   }
 
   close() {
@@ -77,7 +90,8 @@ class Picker {
       this.draw();
       this.list.children[this.active].scrollIntoView({ block: "nearest" });
     } else if (step) this.open();
-    else if (event.key === "Enter" && this.isOpen) this.isAnswered() ? this.take(this.active) : (this.takeFirst = true);
+    else if (event.key === "Enter" && this.isOpen)
+      this.isAnswered() ? this.take(this.active) : (this.takeFirst = true);
     else if (event.key === "Escape" && this.isOpen) this.close();
     else return;
     event.preventDefault();
@@ -114,7 +128,8 @@ class Picker {
       return make("div", row, name, ...notes.map((note) => make("div", { className: "ecf-faint" }, note)));
     });
     const listed = JSON.stringify(options);
-    if (listed !== this.listed) this.list.replaceChildren(...(rows.length ? rows : [make("p", {}, "Nothing matches.")]));
+    if (listed !== this.listed)
+      this.list.replaceChildren(...(rows.length ? rows : [make("p", {}, "Nothing matches.")]));
     this.listed = listed;
     [...this.list.children].forEach((row, place) => (row.ariaSelected = place === this.active));
     this.box.setAttribute("aria-activedescendant", (this.isOpen && rows[this.active]?.id) || "");

@@ -65,7 +65,7 @@ class Choices:
         on_change: Callable[[list[str]], None] | None = None,
     ) -> list[str]:
         """The known ids under `name` in the address."""
-        values = url.some(name, self.ids)
+        values = [value for value in url.every(name) if value in self.ids]
         self.show_box(
             label, name, values, on_change or _putting(name, clears), placeholder=placeholder, many=True
         )

@@ -21,6 +21,8 @@ def show_profile(run: Run, user: str) -> None:
         with st.container():
             st.subheader("Strongest clusters", anchor=False)
             show_cluster_links(clusters, "weight", "profile-clusters", SHOWN)
+        if profile.tags.empty:
+            return
         with st.container():
             st.subheader(
                 "Tags", anchor=False, help="Each tag's share of the members of this user's clusters."

@@ -67,7 +67,7 @@ def _show_fewest_likes(question: Question, item: str) -> None:
         named.append(text.counted(more, "more like"))
     address = {name: values for name, values in url.everything().items() if name not in ("view", "item")}
     address |= {"user": [question.user] if question.user else []}
-    address |= {"drop": [*map(str, question.steering.drop), *likes["item"]]}
+    address |= {"drop": [*url.every("drop"), *likes["item"]]}
     with st.container(gap="xsmall", key="fewest-likes"):
         text.show(text.line(f"Without {listed(named)}, it would leave the top 10."))
         link(

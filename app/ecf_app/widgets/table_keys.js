@@ -17,5 +17,6 @@ export default function ({ parentElement, setStateValue, setTriggerValue }) {
   };
   table.listening?.abort();
   const { signal } = (table.listening = new AbortController());
-  for (const [event, listener] of Object.entries(listeners)) table.addEventListener(event, listener, { signal, capture: true });
+  for (const [event, listener] of Object.entries(listeners))
+    table.addEventListener(event, listener, { signal, capture: true });
 }

@@ -8,6 +8,7 @@ import streamlit as st
 from ecf_app import escape
 from ecf_app.widgets.fields import with_labels
 from ecf_core.errors import EcfError, one_line
+from ecf_core.model import sentences
 
 NAMED_UNKNOWN = 10
 
@@ -54,7 +55,7 @@ def bulleted(pieces: Iterable[str]) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    return sentences.counted(count, noun) or f"0 {noun}s"
 
 
 def warn_of_unknown(noun: str, values: Sequence[str]) -> None:
