@@ -45,7 +45,7 @@ def _show_settings(run: Run, other: Run, own: str, name: str) -> None:
     if len(table := differing_settings(run.settings, other.settings)):
         show_table(table, "settings", {"setting": "Setting", "first": own, "second": name}, rows=len(table))
     else:
-        st.write("None.")
+        st.write("The settings are the same.")
 
 
 def _show_accuracy(table: pd.DataFrame | None, own: str, name: str) -> None:
@@ -71,7 +71,7 @@ def _show_persistence(table: pd.DataFrame, own: str, name: str) -> None:
         return
     st.caption(
         f"A cluster persists if its members' weights have a cosine of {SAME_CLUSTER_COSINE} or more with "
-        "those of its closest match. Click a name to open that cluster in its own run."
+        "those of its closest match, under any number. Click a name to open that cluster in its own run."
     )
     histogram = similarity_histogram(table["similarity"], SAME_CLUSTER_COSINE)
     show_chart(histogram, "Clusters by their closest match")
