@@ -144,7 +144,7 @@ def _item_fields(
     return {
         "tags": tags.names,
         "item_tags": tags.items,
-        "tag_sources": dict(zip(tags.names.tolist(), tags.sources.tolist(), strict=True)),
+        "tag_sources": tags.source_by_name,
         "derived_tags": derived,
         "titles": items.where(titles == "", titles),
         "other_columns": cells,

@@ -39,13 +39,11 @@ def items_of(data: Dataset) -> Catalogue:
     if data.tag_cells is not None:
         cells = cells.assign(**{report.tag_columns[0].name: data.tag_cells})
     pairs = tags.pairs()
-    typed = [name.removesuffix(f" ({source})") for name, source in zip(tags.names, tags.sources, strict=True)]
+    typed = {name: name.removesuffix(f" ({source})") for name, source in tags.source_by_name.items()}
     own = Catalogue(
         titles=pd.Series(data.given_titles, data.items),
         cells=cells,
-        tags=pairs.assign(
-            item=data.items[pairs["item"]], tag=pairs["tag"].map(dict(zip(tags.names, typed, strict=True)))
-        ),
+        tags=pairs.assign(item=data.items[pairs["item"]], tag=pairs["tag"].map(typed)),
         tag_columns=report.tag_columns,
         title_column=report.columns.get("title_column"),
         id_column=report.columns.get("catalogue_item_column"),

@@ -1,6 +1,6 @@
-"""An editor's choices about tags: hide one from the labels, or merge it into another."""
+"""An editor's choices about tags: hide one from the labels, merge it into another, or add it to an item."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -19,9 +19,8 @@ from ecf_core.data.report import Report
 from ecf_core.data.tag_set import TagSet
 from ecf_core.errors import EcfError
 
-Edits = Mapping[
-    str, str | None
-]  # each tag and what it becomes: another tag, nothing, or itself to undo an edit
+# Each tag and what it becomes: another tag, nothing, or itself to undo an edit.
+Edits = Mapping[str, str | None]
 
 _NOTE = "Tag edits that match no tag"
 
@@ -56,46 +55,44 @@ def with_tag_edits(data: Dataset, edits: Edits | Path) -> Dataset:
     merges = {tag: to for tag, to in wanted.items() if to and to != tag}
     merges = {tag: _final(tag, merges) for tag in merges}
     own = tags.renamed(merges)
-    added = pd.DataFrame(data.report.added_tags, columns=["item", "tag"]).replace({"tag": merges})
-    added = added.assign(item=data.items.get_indexer(added["item"]), number=added["tag"].map(own.find))
-    added = (
-        added[(added["item"] >= 0) & added["number"].notna()]
-        .astype({"number": int})
-        .drop_duplicates(["item", "number"])
-    )
-    added = (
-        added[[not own.items[item, tag] for item, tag in zip(added["item"], added["number"], strict=True)]]
-        if len(added)
-        else added
-    )
     notes = [note for note in data.report.notes if not note.startswith(_NOTE)]
     if unknown := [tag for tag in given if every.find(tag) is None and spelt(tag) not in own.names]:
         notes.append(f"{_NOTE}, which are kept in case one appears: {listed(unknown)}.")
-    changes = {
-        "hidden_tags": tuple(sorted(tag for tag, to in wanted.items() if not to)),
-        "merged_tags": merges,
-        "added_tags": tuple(sorted(zip(data.items[added["item"]], own.names[added["number"]], strict=True))),
-        "notes": tuple(notes),
-    }
-    return replace(
+    hidden = tuple(sorted(tag for tag, to in wanted.items() if not to))
+    changes = {"hidden_tags": hidden, "merged_tags": merges, "added_tags": (), "notes": tuple(notes)}
+    edited = replace(
         data,
         tags=own.names,
-        item_tags=own.items + indicator(added["item"], added["number"], own.items.shape),
-        tag_sources=dict(zip(own.names.tolist(), own.sources.tolist(), strict=True)),
+        item_tags=own.items,
+        tag_sources=own.source_by_name,
         unmerged_tags=tags if merges else None,
         report=data.report.model_copy(update=changes),
     )
+    accepted = ((item, edited.find_tag(tag)) for item, tag in data.report.added_tags if item in data.items)
+    return with_tags(edited, [(item, own.names[tag]) for item, tag in accepted if tag is not None])
 
 
 def tags_as_read(data: Dataset) -> TagSet:
     """The user's own, before any were merged or accepted."""
-    if data.unmerged_tags is not None:
-        return data.unmerged_tags
-    own, added = data.own_tags, pd.DataFrame(data.report.added_tags, columns=["item", "tag"])
-    items, tags = data.items.get_indexer(added["item"]), own.names.get_indexer(added["tag"])
-    known = (items >= 0) & (tags >= 0)
+    return with_tags(data, ()).own_tags if data.unmerged_tags is None else data.unmerged_tags
+
+
+def with_tags(data: Dataset, pairs: Iterable[tuple[str, str]]) -> Dataset:
+    """The user's own tags and these (item, tag) pairs, in place of any added before. All must be known."""
+
+    def marked(pairs: Iterable[tuple[str, str]]) -> csr_array:
+        rows = pd.DataFrame(list(pairs), columns=["item", "tag"], dtype=str)
+        return indicator(
+            data.items.get_indexer(rows["item"]), data.tags.get_indexer(rows["tag"]), data.item_tags.shape
+        )
+
+    own = data.item_tags > marked(data.report.added_tags)
+    items, tags = (marked(pairs) > own).nonzero()
+    added = tuple(zip(data.items[items].tolist(), data.tags[tags].tolist(), strict=True))
     return replace(
-        own, items=csr_array(own.items > indicator(items[known], tags[known], own.items.shape), dtype="f")
+        data,
+        item_tags=(own + marked(added)).sorted_indices(),
+        report=data.report.model_copy(update={"added_tags": added}),
     )
 
 

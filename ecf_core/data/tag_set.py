@@ -65,6 +65,10 @@ class TagSet:
         pairs = pd.concat([pairs[moved.isna()], pairs.assign(tag=moved)[moved.notna()]])
         return TagSet.from_pairs(pairs, self.items.shape[0])
 
+    @property
+    def source_by_name(self) -> dict[str, str]:
+        return dict(zip(self.names.tolist(), self.sources.tolist(), strict=True))
+
     @cached_property
     def counts(self) -> NDArray[np.intp]:
         """How many items have each tag."""

@@ -92,6 +92,11 @@ def test_categorical_and_mixed_columns():
     assert pairs(read_dataset(log, pd.DataFrame({"item": [7.0], "tags": [{"t"}]}))) == [("x", "7")]
 
 
+def test_an_unused_category_is_no_item():
+    items = pd.DataFrame({"item": pd.Categorical(["a"], ["a", "gone"])})
+    assert list(read_dataset(pd.DataFrame({"user": ["x"], "item": "a"}), items).items) == ["a"]
+
+
 def test_a_workbook_with_two_sheets(tmp_path):
     book, path = openpyxl.Workbook(), tmp_path / "shop.xlsx"
     log = [["Orders"], [], ["user", "item", "date"], [7, 1, datetime(2024, 2, 1)], [8, None]]

@@ -99,7 +99,7 @@ def test_values(tmp_path, column, first, second, options, liked, disliked, said)
         ("user,item,rating,stars\nu1,a,1,2\n", {}, ["'rating', 'stars'", "`value_column"]),
         ("user,item,score\nu1,a,7\n", {}, ["`value_kind"]),
         ("user,item,rating\nu1,a,4\nu1,b,5\nu1,c,55\n", {}, ["4 to 55", "`min_rating"]),
-        ("user,item,rating\nu1,a,good\n", {}, ["'good' (1)", "`event_weights"]),
+        ("user,item,rating\nu1,a,meh\n", {}, ["'meh' (1)", "`event_weights"]),
         ("user,item\nu1,a\n", {"min_rating": 3}, ["`value_column"]),
         ("user,item\nu1,a\n", {"user_column": "buyer"}, ["'buyer'", "'user', 'item'"]),
         ("user,item\nu1,a\n", {"user_column": "item", "item_column": "item"}, ["both name"]),

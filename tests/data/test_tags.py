@@ -98,6 +98,7 @@ def test_one_file_gives_the_commonest_title_and_the_items_own_columns():
     data = read_dataset(rows)
     assert (list(data.titles[:2]), list(data.tags)) == (["Lunch bag a", "Lunch bag b"], ["Home", "Kids"])
     assert "lunch bag" in data.label_tags.names
+    assert list(read_dataset(rows, rows).other_columns) == []
     named = read_dataset(rows, pd.DataFrame({"sku": range(6), "tags": "x"}), tags_column=["tags", "range"])
     assert (named.titles[0], named.tag_lists[0]) == ("Lunch bag a", ["Kids", "x"])
 

@@ -6,6 +6,7 @@ import pytest
 
 from ecf_core.data.forget import forgetting
 from ecf_core.data.reading.read import read_dataset
+from ecf_core.data.tag_edits import with_tags
 from ecf_core.data.update import merged
 from ecf_core.store.data_files import read_data, write_data
 from tests.data.reading_helpers import ITEMS, notes, pairs, read, refusal, tags, write
@@ -79,6 +80,13 @@ def test_a_newer_items_file_replaces_its_items_and_keeps_edits(tmp_path):
     }
     assert "rock" not in update.label_tags.names
     assert update.original_items.content.decode() == newer
+
+
+def test_accepted_tags_last_until_the_file_has_them(tmp_path):
+    data = with_tags(read(tmp_path), [("a", "rock"), ("b", "folk")])
+    update = more(data, tmp_path, items="item,title,tags\nb,B,rock|folk\n")
+    assert update.report.added_tags == (("a", "rock"),)
+    assert tags(update) == tags(data)
 
 
 def test_an_item_that_a_filter_left_out_comes_in_with_its_title(tmp_path):

@@ -26,7 +26,7 @@ def show_data_report(data: Dataset) -> None:
     text.show(
         text.faint("Columns used"),
         text.chips(columns),
-        *(text.line(with_labels(remark)) for remark in data.report.remarks()),
+        text.bulleted(text.line(with_labels(remark)) for remark in data.report.remarks()),
     )
     with st.grid(2, min_column_width=340, gap="medium"):
         with st.container():

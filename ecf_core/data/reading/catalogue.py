@@ -15,6 +15,7 @@ from ecf_core.data.reading.options import ReadOptions
 from ecf_core.data.reading.sources import plain_name
 from ecf_core.data.reading.table import NOTHING_MARKERS, Codes, Table
 from ecf_core.data.reading.tag_columns import (
+    DESCRIBING,
     describes_items,
     item_cells,
     named_tag_columns,
@@ -25,7 +26,7 @@ from ecf_core.data.report import TagColumn
 
 _LONGEST_TITLE = 120  # on average; a longer description is prose
 _LONGEST_ATTRIBUTE = 400
-_ABOUT_ITEMS = "item product lineitem tags genre genres category categories brand vendor author authors image"
+_ABOUT_ITEMS = f"item product lineitem image {DESCRIBING}"
 
 
 def read_items_file(
@@ -95,9 +96,7 @@ def _belongs_to_items(table: Table, column: str, roles: dict[str, str]) -> bool:
 
 def _describes(table: Table, column: str, item_column: str) -> bool:
     """Rows repeat an item, so what looks shared may be one item's alone."""
-    is_shared = not follows(table, item_column, column) or has_word(
-        column, _ABOUT_ITEMS.removeprefix("item product lineitem")
-    )
+    is_shared = not follows(table, item_column, column) or has_word(column, DESCRIBING)
     return is_shared and describes_items(table, column)
 
 

@@ -47,6 +47,8 @@ def read_dataset(interactions: TableSource, items: TableSource | None = None, **
         # The items first, as they are few and may be missing.
         items_table = None if items is None else stack.enter_context(opened(items, chosen, "items"))
         table = stack.enter_context(opened(interactions, chosen))
+        if items_table and _is_same_table(table, items_table):
+            items_table = None  # the order lines twice: their buyers must not become columns of the items
         found = read_tables(table, items_table, chosen)
     name = chosen.name or (
         Path(plain_name(table.name)).stem if isinstance(interactions, str | PathLike) else UNNAMED
@@ -145,6 +147,12 @@ def _from_both(
         tags=pd.concat([catalogue.tags, more.tags]),
         tag_columns=(*catalogue.tag_columns, *more.tag_columns),
     )
+
+
+def _is_same_table(first: Table, second: Table) -> bool:
+    if list(first.columns) != list(second.columns) or len(first.lines) != len(second.lines):
+        return False
+    return all(first.sample(column).equals(second.sample(column)) for column in first.columns)
 
 
 def _refuse_swapped(interactions: Table, items: Table, options: ReadOptions) -> None:

@@ -119,5 +119,6 @@ def _may_hold_opinions(table: Table, column: str, keys: list[str]) -> bool:
     if names.has_word(column, _OPINIONS):
         is_likely = are_few or not are_words
     else:
-        is_likely = are_few and not are_words and np.nanmax(np.abs(to_numbers(cells))) <= 10
+        numbers = pd.Series(to_numbers(cells))
+        is_likely = are_few and not are_words and numbers.nunique() > 1 and numbers.abs().max() <= 10
     return bool(is_likely) and not any(follows(table, column, key) for key in keys)

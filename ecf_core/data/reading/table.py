@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ecf_core.data.lookups import looked_up
+from ecf_core.data.lookups import counted, looked_up
 from ecf_core.data.original_items import FileForm
 from ecf_core.data.report import RowProblem
 from ecf_core.errors import EcfError
@@ -142,6 +142,11 @@ def _distinct(cells: pa.ChunkedArray) -> tuple[pd.Index, Codes]:
     texts, codes = encoded.dictionary.cast(pa.string()), encoded.indices
     if codes.null_count:
         texts, codes = pa.concat_arrays([texts, pa.array([""])]), codes.fill_null(len(texts))
+    if not (is_used := counted(codes.to_numpy(), len(texts)) > 0).all():  # a dictionary may hold more
+        texts, codes = (
+            texts.filter(is_used),
+            pa.array(looked_up(is_used.cumsum(dtype=np.int32) - 1, codes.to_numpy())),
+        )
     merged = cleaned(texts).dictionary_encode()
     return pd.Index(merged.dictionary.to_pandas(), dtype=str), looked_up(
         merged.indices.to_numpy(), codes.to_numpy()

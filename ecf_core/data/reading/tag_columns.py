@@ -17,10 +17,10 @@ from ecf_core.data.reading.tags import column_form, tags_in_cells
 from ecf_core.data.reading.times import DATE
 from ecf_core.data.report import TagColumn
 
-_DESCRIBING = (
+DESCRIBING = (
     "tag tags genre genres keyword keywords category categories subcategory brand brands vendor manufacturer "
     "maker author authors artist artists director directors writer actors cast studio publisher developer "
-    "platform series collection department aisle type color colour material cuisine shelves"
+    "series collection department aisle color colour material cuisine shelves"
 )
 _NOT_DESCRIBING = (
     "title description summary text review note notes comment status currency unit stock policy sku"
@@ -41,7 +41,7 @@ def describes_items(table: Table, column: str) -> bool:
     is_number = ~np.isnan(to_amounts(pd.Index(cells)))
     if (is_number | cells.str.match(_ADDRESS) | cells.str.match(DATE)).mean() > 0.5:
         return False
-    if has_word(column, _DESCRIBING):
+    if has_word(column, DESCRIBING):
         return not has_word(column, "url link")
     if cells.str.fullmatch(_LANGUAGE_CODE).mean() > 0.9 and has_word(column, "language lang locale"):
         return False
