@@ -42,7 +42,7 @@ def test_one_file_is_questioned_edited_and_trained(visit, artifacts, tmp_path):
     tab.press("Remove", tab.main.locator(".st-key-remove-items"))
     expect(train).to_have_text("Train on this file")
 
-    tab.choose("Tag", "soul")
+    tab.choose("Tag to edit", "soul")
     tab.press("Hide")
     assert tab.download("tag-edits").to_numpy().tolist() == [["soul", ""]]
     tab.press("Train on this file")

@@ -15,6 +15,7 @@ from ecf_app.widgets.tag_editor import show_tag_editor, waiting_edits
 from ecf_app.widgets.upload import lasting_upload
 from ecf_app.widgets.welcome import offer_public_data
 from ecf_core.data.dataset import Dataset
+from ecf_core.data.lookups import is_among
 from ecf_core.data.reading.options import Question
 from ecf_core.data.tag_edits import edits_in, with_tag_edits
 from ecf_core.errors import EcfError
@@ -61,7 +62,7 @@ def show_uploads(interactions: Path, items: Path | None) -> None:
         return
     # Next month's export keeps the edits of the run that it follows.
     run = run_if_any()
-    earlier = edits_in(run.data.report) if run and run.data.name == data.name else {}
+    earlier = edits_in(run.data.report) if run and is_among(data.titles, run.data.titles).mean() > 0.5 else {}
     edits = earlier | waiting_edits("")
     with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
         st.subheader("What was understood", anchor=False, width="content")
@@ -88,6 +89,12 @@ def show_run(run: Run, name: str) -> None:
     show_accuracy(run)
 
 
+def start_afresh(is_items: bool) -> None:
+    reading_choices.forget_choices(is_items)
+    if not any(st.session_state["uploads"].values()):
+        waiting_edits("").clear()
+
+
 def show_with_tags(data: Dataset, subject: str) -> None:
     show_data_report(data)
     if len(data.label_tags.names) or edits_in(data.report):
@@ -104,13 +111,13 @@ with st.grid(2, min_column_width=300):
         "interactions",
         "Interactions: a user and an item on each row",
         "`user,item,rating`",
-        partial(reading_choices.forget_choices, False),
+        partial(start_afresh, False),
     )
     items = lasting_upload(
         "items",
         "Items, if you have them: a title and tags for each",
         "`item,title,tags`",
-        partial(reading_choices.forget_choices, True),
+        partial(start_afresh, True),
     )
 
 job = current_job()

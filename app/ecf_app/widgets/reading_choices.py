@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -105,9 +106,14 @@ def _control(option: str, columns: Iterable[str], report: Report) -> None:
         field_input(label, field, field.default, **tied)
         return
     names = [*columns, *([] if option in ID_COLUMNS else [NO_COLUMN])] if option.endswith("_column") else []
-    choices = list(dict.fromkeys([*_asked().get(option, []), *names]))
+    earlier = np.ravel(chosen().get(option) or []).tolist()  # perhaps columns of another sheet
+    choices = list(dict.fromkeys([*_asked().get(option, []), *names, *earlier]))
     found = report.columns.get(option, NO_COLUMN) if report.steps else None
-    look = {"placeholder": f"Automatic: {found}" if found else "Automatic", "help": field.description, **tied}
+    look = {
+        "placeholder": f"Automatic: {found}" if found else "Choose" if option in _asked() else "Automatic",
+        "help": field.description,
+        **tied,
+    }
     if option == "tags_column":
         st.multiselect(label, choices, **look)
     else:

@@ -41,7 +41,7 @@ def show_tag_editor(data: Dataset, subject: str) -> None:
     tag = into = None
     with st.grid(2, min_column_width=300, vertical_alignment="bottom"):
         with st.container(), text.errors_shown():
-            tag = choices.pick_one("Tag", "tag", placeholder="Such as to-read")
+            tag = choices.pick_one("Tag to edit", "tag", placeholder="Such as to-read")
         with st.container(), text.errors_shown():
             into = choices.pick_one("Merge it into", "into", placeholder="Leave empty to hide it")
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -8,7 +8,8 @@ from rich.filesize import decimal
 from streamlit.typing import UploadedFile
 
 from ecf_app.widgets import text
-from ecf_core.jobs.uploads import keep_upload
+from ecf_app.widgets.jobs import is_busy
+from ecf_core.jobs.uploads import discard_uploads, keep_upload
 
 FORMS = "CSV, TSV, JSON lines, Parquet or Excel, plain or compressed."
 
@@ -29,7 +30,10 @@ def lasting_upload(role: str, label: str, example: str, on_change: Callable[[], 
     kept, turn = state.setdefault("uploads", {}), state.setdefault(f"{role} uploads", 0)
 
     def change(path: Path | None) -> None:
-        kept[role] = path
+        earlier, kept[role] = kept.get(role), path
+        in_use = [other.parent for other in kept.values() if other]
+        if earlier and earlier.parent not in in_use and not is_busy():
+            discard_uploads(earlier)
         state[f"{role} uploads"] += 1  # a new, empty box
         on_change()
 
