@@ -56,6 +56,7 @@ class Report(BaseModel, frozen=True):
     columns: dict[str, str] = {}
     options: dict[str, Any] = {}  # the reading options that were given
     resolved: dict[str, Any] = {}  # those worked out from the files, by which later rows are read too
+    unused_columns: tuple[str, ...] = ()  # of the interactions; later files are not asked about these
     tag_columns: tuple[TagColumn, ...] = ()
     hidden_tags: tuple[str, ...] = ()  # kept out of labels and suggestions
     merged_tags: dict[str, str] = {}  # each tag that was merged away, and the tag that it became

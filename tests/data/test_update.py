@@ -67,6 +67,14 @@ def test_a_new_row_takes_back_an_old_like(tmp_path, column, like, against, later
     assert pairs(more(data, tmp_path, f"{header}u1,a,{against}{later}\n")) == [("u1", "b")]
 
 
+def test_a_short_later_file_raises_no_doubt_that_the_first_settled():
+    first = pd.DataFrame(
+        [(u, i, u % 3) for u in range(9) for i in range(9)], columns=["user", "item", "tier"]
+    )
+    later = pd.DataFrame({"user": [1, None, 11, None], "item": 10, "tier": [1, 2, 2, 0]})
+    assert merged(read_dataset(first), later).likes.nnz == 83
+
+
 def test_a_newer_items_file_replaces_its_items_and_keeps_edits(tmp_path):
     data = read(tmp_path, tag_edits={"rock": None, "jazz": "blues"})
     newer = 'item,title,tags\nb,B2,Jazz|rock\nd,D,"Food, Drink"\n'

@@ -31,6 +31,7 @@ def read_later_rows(table: Table, data: Dataset, given: ReadOptions) -> Reading:
     has_items_file = "catalogue_item_column" in report.columns
     options = _earlier_options(table, report, leaving=report.item_headings if has_items_file else ())
     options.setdefault("tags_column", [NO_COLUMN])
+    options.setdefault("blank_ids", "skip")
     if has_items_file:
         options.setdefault("title_column", NO_COLUMN)
     if data.like_times is None:
@@ -40,7 +41,7 @@ def read_later_rows(table: Table, data: Dataset, given: ReadOptions) -> Reading:
     elif "value_column" not in options and not _has_ratings(table):
         options["value_column"] = report.columns["value_column"]  # to be refused by name
     chosen = _with_given(options, given)
-    found = read_tables(table, None, chosen, report.tag_columns)
+    found = read_tables(table, None, chosen, report)
     log = found.interactions.log
     _check_zeros(log.item_ids, table.name, data, chosen)
     is_strange = not (is_among(log.item_ids, data.items).any() or is_among(log.user_ids, data.users).any())

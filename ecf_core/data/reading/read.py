@@ -23,7 +23,7 @@ from ecf_core.data.reading.options import NO_COLUMN, ReadOptions
 from ecf_core.data.reading.roles import find_roles
 from ecf_core.data.reading.sources import TableSource, opened, plain_name
 from ecf_core.data.reading.table import Table, listed
-from ecf_core.data.report import Report, TagColumn
+from ecf_core.data.report import Report
 from ecf_core.data.tag_edits import with_tag_edits
 from ecf_core.errors import EcfError
 
@@ -49,7 +49,7 @@ def read_dataset(interactions: TableSource, items: TableSource | None = None, **
         table = stack.enter_context(opened(interactions, chosen))
         if items_table and _is_same_table(table, items_table):
             items_table = None  # the order lines twice: their buyers must not become columns of the items
-        found = read_tables(table, items_table, chosen)
+        found = read_tables(table, items_table, chosen, Report())
     name = chosen.name or (
         Path(plain_name(table.name)).stem if isinstance(interactions, str | PathLike) else UNNAMED
     )
@@ -68,9 +68,8 @@ def preview(path: TableSource, rows: int = 20, *, is_items: bool = False, **opti
         return pd.DataFrame({column: table.sample(column).head(rows) for column in table.columns})
 
 
-def read_tables(
-    table: Table, items: Table | None, options: ReadOptions, earlier: tuple[TagColumn, ...] = ()
-) -> Reading:
+def read_tables(table: Table, items: Table | None, options: ReadOptions, earlier: Report) -> Reading:
+    """`earlier` is empty, or tells how the first files of the same data were read."""
     if items:
         _refuse_swapped(table, items, options)
     user = require_column(table, "user_column", options, taken=[options.item_column])
@@ -82,11 +81,11 @@ def read_tables(
         item = require_column(table, "item_column", options, taken=[user])
     if user == item:
         raise EcfError(f"`user_column` and `item_column` both name {user!r}. Change one.")
-    roles = find_roles(table, options, user, item)
+    roles = find_roles(table, options, user, item, earlier.unused_columns)
     if items:
-        catalogue = _from_both(table, roles, items, items_column, options, earlier)
+        catalogue = _from_both(table, roles, items, items_column, options)
     else:
-        catalogue = read_items_in_rows(table, roles, options, earlier)
+        catalogue = read_items_in_rows(table, roles, options, earlier.tag_columns)
     used = [*roles.values(), *([] if items else catalogue.cells)]
     if unused := free_columns(table, [*used, catalogue.title_column]):
         table.notes.append(f"Columns of {table.name} that are not used: {listed(unused)}.")
@@ -107,6 +106,7 @@ def read_tables(
         columns=columns,
         options=options.model_dump(exclude_defaults=True, exclude={"tag_edits"}),
         resolved={option: value for option, value in rows.resolved.items() if value},
+        unused_columns=tuple(free_columns(table, roles.values())),
         steps=tuple(rows.steps),
         problems=tuple(problem for each in tables for problem in each.problems),
         notes=tuple(note for each in tables for note in each.notes),
@@ -116,12 +116,7 @@ def read_tables(
 
 
 def _from_both(
-    table: Table,
-    roles: dict[str, str],
-    items: Table,
-    column: str,
-    options: ReadOptions,
-    earlier: tuple[TagColumn, ...],
+    table: Table, roles: dict[str, str], items: Table, column: str, options: ReadOptions
 ) -> Catalogue:
     """The interactions give the titles if the items file has none, and the named columns that it lacks."""
 
@@ -134,12 +129,12 @@ def _from_both(
         "tags_column": [name for name in named if name not in row_tags] or [NO_COLUMN] * bool(named) or None
     }
     own_title = {"title_column": NO_COLUMN} if title_in_rows else {}
-    catalogue = read_items_file(items, column, options.model_copy(update=own | own_title), earlier)
+    catalogue = read_items_file(items, column, options.model_copy(update=own | own_title))
     wants_title = title_in_rows or not (catalogue.title_column or options.title_column)
     if not (row_tags or (wants_title and free_columns(table, roles.values()))):
         return catalogue
     theirs = {"tags_column": row_tags or [NO_COLUMN]} | ({} if wants_title else {"title_column": NO_COLUMN})
-    more = read_items_in_rows(table, roles, options.model_copy(update=theirs), earlier)
+    more = read_items_in_rows(table, roles, options.model_copy(update=theirs))
     return replace(
         catalogue,
         titles=more.titles.reindex(catalogue.ids, fill_value="") if wants_title else catalogue.titles,

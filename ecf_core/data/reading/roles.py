@@ -24,8 +24,11 @@ _OTHER_DATES = (
 _MOST_OPINIONS = 21  # half stars from 0 to 10
 
 
-def find_roles(table: Table, options: ReadOptions, user: str, item: str) -> dict[str, str]:
-    """Each option that names a column, and `quantity_column`, with the column found for it."""
+def find_roles(table: Table, options: ReadOptions, user: str, item: str, settled: Taken) -> dict[str, str]:
+    """Each option that names a column, and `quantity_column`, with the column found for it.
+
+    The `settled` columns are known to hold no opinions.
+    """
     found: dict[str, str | None] = {"user_column": user, "item_column": item}
     named = [options.title_column, *(options.tags_column or []), options.value_column, options.time_column]
 
@@ -48,7 +51,7 @@ def find_roles(table: Table, options: ReadOptions, user: str, item: str) -> dict
         quantities = (c for c in free_columns(table, taken()) if names.plain(c) in names.QUANTITIES)
         found["quantity_column"] = next(quantities, None)
     if options.value_column is None and names.plain(value or "") not in names.RATINGS:
-        _ask_about_opinions(table, free_columns(table, taken()), found)
+        _ask_about_opinions(table, free_columns(table, [*taken(), *settled]), found)
     return {option: column for option, column in found.items() if column}
 
 
