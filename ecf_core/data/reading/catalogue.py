@@ -115,7 +115,7 @@ def _fill_continuations(table: Table, column: str, title: str | None, options: R
     untitled = table.is_blank(title) if title else np.ones(len(table.lines), bool)
     blank = table.is_blank(column) & untitled
     if continued_rows(table, column, blank, options):
-        table.copy_cells(column, rows_above(blank))
+        table.copy_cells(column, blank, rows_above(blank))
     if not untitled.any() or untitled.all():
         return
     above = rows_above(untitled)
@@ -124,9 +124,7 @@ def _fill_continuations(table: Table, column: str, title: str | None, options: R
         continues = untitled & filled & (codes == codes[above]) & ~untitled[above]
         if continues.any() and pd.Index(codes[~untitled & filled]).is_unique:
             for other in free_columns(table, [column]):
-                table.copy_cells(
-                    other, np.where(continues & table.is_blank(other), above, np.arange(len(above)))
-                )
+                table.copy_cells(other, continues & table.is_blank(other), above)
             table.report(
                 f"no title, so filled in from the row above with the same {key!r}", table.lines[continues]
             )

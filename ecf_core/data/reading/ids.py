@@ -84,7 +84,7 @@ def continued_rows(table: Table, column: str, blank: NDArray[np.bool_], options:
     if options.blank_ids or np.count_nonzero(blank) < max(2, _FEWEST_CONTINUED * len(blank)) or blank[0]:
         return options.blank_ids == "above" and bool(blank.any())
     filled = table.distinct(column)[1][~blank]
-    if len(np.unique(filled)) < 0.9 * len(filled):
+    if np.count_nonzero(counted(filled, filled.max() + 1)) < 0.9 * len(filled):
         return False
     raise Question(
         f"Line {table.lines[blank.argmax()]:,} of {table.name} and {blank.sum() - 1:,} more have nothing "

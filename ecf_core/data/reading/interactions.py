@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ecf_core.data.events import LIKE, Events, Log
+from ecf_core.data.lookups import looked_up
 from ecf_core.data.reading.columns import free_columns
 from ecf_core.data.reading.event_words import read_events
 from ecf_core.data.reading.ids import NO_ID, continued_rows, id_texts, read_ids, rows_above
@@ -30,15 +31,16 @@ class Interactions:
 
 
 def read_interactions(table: Table, roles: dict[str, str], options: ReadOptions) -> Interactions:
-    """Frees the columns that it has read."""
-    baskets = _baskets(table, roles, options)
+    """Frees the table's columns."""
+    _fill_blanks(table, roles, options)
     with ThreadPoolExecutor(1) as pool:
         reading_users = pool.submit(read_ids, table, roles["user_column"], are_users=True)
         item_ids, items = read_ids(table, roles["item_column"], options.leading_zeros == "drop")
         values = _values(table, roles, options)
         times = _times(table, roles, options)
         user_ids, users = reading_users.result()
-    for column in roles.values():
+    baskets = _baskets(table, roles["basket_column"]) if "basket_column" in roles else None
+    for column in list(table.columns):
         table.release(column)
 
     rows = Events(users, items, values.weights, times and times.values, baskets, values.amounts)
@@ -65,29 +67,30 @@ def read_interactions(table: Table, roles: dict[str, str], options: ReadOptions)
     return Interactions(Log(user_ids, item_ids, rows), bool(times and times.dated), resolved, steps)
 
 
-def _baskets(table: Table, roles: dict[str, str], options: ReadOptions) -> NDArray[np.int64] | None:
-    """Also fills the blanks of exports that give the buyer and the date only on an order's first line."""
-    shared = [roles[o] for o in ("user_column", "time_column", "basket_column") if o in roles]
-    hashes = None
-    if column := roles.get("basket_column"):
-        texts, codes = table.distinct(column)
-        for other in [*shared[:-1], *filter(None, [roles.get("event_column")])]:
-            if (blank := table.is_blank(other)).any() and (other in shared or has_word(other, "status")):
-                givers = np.full(len(texts), -1)
-                givers[codes[~blank]] = np.flatnonzero(~blank)
+def _fill_blanks(table: Table, roles: dict[str, str], options: ReadOptions) -> None:
+    """Some exports give the buyer, the date and the status only on an order's first line."""
+    user, basket = roles["user_column"], roles.get("basket_column")
+    shared = [user, *filter(None, [roles.get("time_column")])]
+    if basket:
+        statuses = [column for column in roles.values() if has_word(column, "status")]
+        texts, codes = table.distinct(basket)
+        for column in (*shared, *statuses):
+            if (blank := table.is_blank(column)).any():
+                givers = np.full(len(texts), -1, np.int32)
+                givers[codes[~blank]] = np.arange(len(codes), dtype=np.int32)[~blank]
                 givers[texts == ""] = -1
-                table.copy_cells(
-                    other, np.where(blank & (givers[codes] >= 0), givers[codes], np.arange(len(codes)))
-                )
-    blank = table.is_blank(roles["user_column"])
-    if continued_rows(table, roles["user_column"], blank, options):
-        for other in shared:
-            table.copy_cells(other, rows_above(blank & table.is_blank(other)))
-    if column:
-        texts, codes = table.distinct(column)
-        ids = id_texts(texts).to_numpy(object)
-        hashes = np.where(ids == "", 0, pd.util.hash_array(ids, categorize=False).view(np.int64))[codes]
-    return hashes
+                sources = looked_up(givers, codes)
+                table.copy_cells(column, blank & (sources >= 0), sources)
+    if continued_rows(table, user, blank := table.is_blank(user), options):
+        for column in filter(None, [*shared, basket]):
+            rows = blank & table.is_blank(column)
+            table.copy_cells(column, rows, rows_above(rows))
+
+
+def _baskets(table: Table, column: str) -> NDArray[np.int64]:
+    texts, codes = table.distinct(column)
+    ids = id_texts(texts).to_numpy(object)
+    return looked_up(np.where(ids == "", 0, pd.util.hash_array(ids, categorize=False).view(np.int64)), codes)
 
 
 def _values(table: Table, roles: dict[str, str], options: ReadOptions) -> Values:

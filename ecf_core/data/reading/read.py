@@ -18,7 +18,7 @@ from ecf_core.data.reading.columns import columns_called, free_columns, require_
 from ecf_core.data.reading.header import HEADER_SEARCH_ROWS
 from ecf_core.data.reading.interactions import Interactions, read_interactions
 from ecf_core.data.reading.join import joining_columns
-from ecf_core.data.reading.names import is_usual_name
+from ecf_core.data.reading.names import has_word, is_usual_name
 from ecf_core.data.reading.options import NO_COLUMN, ReadOptions
 from ecf_core.data.reading.roles import find_roles
 from ecf_core.data.reading.sources import TableSource, opened, plain_name
@@ -89,9 +89,10 @@ def read_tables(table: Table, items: Table | None, options: ReadOptions, earlier
     used = [*roles.values(), *([] if items else catalogue.cells)]
     if unused := free_columns(table, [*used, catalogue.title_column]):
         table.notes.append(f"Columns of {table.name} that are not used: {listed(unused)}.")
+    for column in free_columns(table, roles.values()):
+        if not has_word(column, "time"):  # which may add the time of day to a date
+            table.release(column)
     rows = read_interactions(table, roles, options)
-    for column in list(table.columns):
-        table.release(column)
     if not items and len(catalogue.ids):  # what only guests bought, or a stock correction, is no item
         log = rows.log
         is_had = np.zeros(len(log.item_ids), bool)

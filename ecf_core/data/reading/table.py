@@ -54,12 +54,16 @@ class Table:
         """A column's different texts, cleaned, and which each row has: work on the first is done once."""
         if column not in self._distinct:
             self._keep(column, *_distinct(self.cells(column)))
+            pa.default_memory_pool().release_unused()
         return self._distinct[column]
 
-    def copy_cells(self, column: str, sources: NDArray[np.integer]) -> None:
-        """Gives each row the cell of the row that `sources` names."""
-        texts, codes = self.distinct(column)
-        self._keep(column, texts, codes[sources])
+    def copy_cells(self, column: str, rows: NDArray[np.bool_], sources: NDArray[np.integer]) -> None:
+        """Gives each of `rows` the cell of the row that `sources` names for it."""
+        if rows.any():
+            texts, codes = self.distinct(column)
+            codes = codes.copy()
+            codes[rows] = codes[sources[rows]]
+            self._keep(column, texts, codes)
 
     def _keep(self, column: str, texts: pd.Index, codes: Codes) -> None:
         self._distinct[column] = texts, codes
@@ -157,7 +161,12 @@ def has_text(cells: pa.ChunkedArray, text: str) -> NDArray[np.bool_]:
     """Which cells are exactly `text`."""
     if pa.types.is_integer(cells.type):
         return cells.is_null().to_numpy() if cells.null_count and not text else np.zeros(len(cells), bool)
-    return pc.is_in(cells, pa.array([text, "\ufeff" + text, text or None], pa.string())).to_numpy()
+    found = [np.zeros(0, bool)]
+    for chunk in cells.chunks:
+        texts = getattr(chunk, "dictionary", chunk)
+        hits = pc.is_in(texts, pa.array([text, "\ufeff" + text, text or None], pa.string()))
+        found.append(np.asarray(hits if texts is chunk else hits.take(chunk.indices).fill_null(not text)))
+    return np.concatenate(found)
 
 
 def listed(names: Iterable[str], most: int = _NAMES_SHOWN) -> str:

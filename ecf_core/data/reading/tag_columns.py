@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ecf_core.data.derived_tags import holds_prices, holds_years
+from ecf_core.data.lookups import looked_up
 from ecf_core.data.reading import limits
 from ecf_core.data.reading.columns import named_column
 from ecf_core.data.reading.names import has_word, is_usual_name, names_an_id
@@ -115,9 +116,13 @@ def no_tags() -> pd.DataFrame:
 def item_cells(table: Table, column: str, items: Codes) -> pd.DataFrame:
     """Each different item and filled cell, with how many `rows` have the two."""
     texts, codes = table.distinct(column)
-    kept = (items >= 0) & np.asarray(texts != "")[codes]
-    pairs = np.sort(items[kept].astype(np.int64) * len(texts) + codes[kept])
-    starts = np.flatnonzero(np.diff(pairs, prepend=-1))
+    pairs = items.astype(np.int64)
+    pairs *= len(texts)
+    pairs += codes
+    pairs[looked_up(np.asarray(texts == ""), codes)] = -1
+    pairs.sort()
+    pairs = pairs[np.searchsorted(pairs, 0) :]
+    starts = np.flatnonzero(np.append(True, pairs[1:] != pairs[:-1])[: len(pairs)])
     numbers, cells = np.divmod(pairs[starts], max(len(texts), 1))
     return pd.DataFrame({"item": numbers, "cell": texts[cells], "rows": np.diff(starts, append=len(pairs))})
 
