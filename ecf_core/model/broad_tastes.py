@@ -111,6 +111,7 @@ def _possible_names(data: Dataset, tags: dict[str, float], examples: list[int]) 
     if not starts and sum(tags[tag] for tag in parts) >= MIXTURE_FROM:
         # A mixture may still be told by its two commonest kinds of item, as in "1940s & 1950s".
         yield " & ".join(phrase([tag]) for tag in (sorted(parts) if all(map(is_period, parts)) else parts))
+    yield from (phrase([tag]) for tag in tags if not starts and tags[tag] > 0.5 and tag not in kinds.minor)
     examples = sorted(examples, key=lambda item: len(short_title(data.titles[item])) > TITLE_ON_MAP)
     yield from (f"Like {short_title(data.titles[item])}" for item in examples[:1] if not starts)
     yield from possible_names(data, starts, examples, [])

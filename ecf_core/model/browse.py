@@ -48,7 +48,7 @@ def describe(model: Model, cluster: int) -> pd.Series:
 
 
 def broad_tastes(model: Model) -> pd.DataFrame:
-    """The families of clusters, with the share of all likes that falls to each."""
+    """The families of clusters, with the share of all likes that falls to each, largest first."""
     return _own_lists(_taste_table(model))
 
 
@@ -96,7 +96,7 @@ def _taste_table(model: Model) -> pd.DataFrame:
         },
         np.arange(len(labels)),
     )
-    return table[table["niches"] > 0]
+    return table[table["niches"] > 0].sort_values("share_of_likes", ascending=False, kind="stable")
 
 
 def _own_lists(table: pd.DataFrame) -> pd.DataFrame:

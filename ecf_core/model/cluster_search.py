@@ -14,6 +14,7 @@ from ecf_core.model.naming import short_title
 from ecf_core.model.search import MOST_WORDS, Match, TextIndex, words
 
 LEAST_SHARE = 0.1
+ONE_ITEM = 0.75
 FEW_TITLES = 5  # a search that finds no more than this is about those items
 NAME_MATCH, MAIN_CLUSTER = 3, 2  # above any share
 
@@ -40,8 +41,10 @@ def match_clusters(model: Model, text: str) -> pd.DataFrame:
     least = max(min(LEAST_SHARE, share.max() / 2), matching.mean())
     found = np.flatnonzero(share >= max(least - 1e-6, 0.005))
     what = _described(model, text, by_tag, matching)
-    ranks = dict(zip(found.tolist(), share[found].round(2).tolist(), strict=True))
-    why = {cluster: f"{rank:.0%} {what}" for cluster, rank in ranks.items()}
+    why = {cluster: f"{share[cluster]:.0%} {what}" for cluster in found.tolist()}
+    # A cluster that is nearly all one item matches its every tag in full, which says little of a taste.
+    lone = members[found].max(axis=1).toarray() > ONE_ITEM * members[found].sum(axis=1)
+    ranks = dict(zip(found.tolist(), (share[found].round(2) / (1 + lone)).tolist(), strict=True))
     for place, item in reversed(list(enumerate(named))):
         if len(weights := row_values(model.forest.memberships, item)):
             cluster = int(row_entries(model.forest.memberships, item)[weights.argmax()])

@@ -1,6 +1,6 @@
 "use strict";
 // Draws the view that the address's fragment names. Text only ever enters the page as text nodes.
-const MOST_FOUND = 48, FEW_TITLES = 5;
+const MOST_FOUND = 48, FEW_TITLES = 5, ONE_ITEM = 0.75;
 const run = JSON.parse(document.getElementById("data").textContent);
 const main = document.querySelector("main"), searchBox = document.querySelector("input");
 const tastes = new Map(run.tastes.map(taste => [taste.broad_taste, taste]));
@@ -86,7 +86,8 @@ function search(query) {
       first >= 0 && !cluster.tags.includes(query) && [2 - first / 10, `The main cluster of “${named[first][0]}”`],
       found.has(cluster.name) && [0, "Its name matches"],
     ].filter(Boolean).sort((a, b) => b[0] - a[0]);
-    return reasons.length && {...cluster, rank: Math.round(100 * reasons[0][0]), why: reasons[0][1]};
+    const lone = cluster.heaviest[0][1] > ONE_ITEM && reasons[0]?.[0] < 1.5;
+    return reasons.length && {...cluster, rank: Math.round(100 * reasons[0][0]) / (1 + lone), why: reasons[0][1]};
   }).filter(Boolean).sort((a, b) => b.rank - a.rank);
   return oneOfEachGroup(matches);
 }

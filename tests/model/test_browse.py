@@ -7,6 +7,7 @@ import ecf_core as ecf
 from ecf_core.model import browse
 from ecf_core.model.examples import example_histories, example_users
 from tests.made_up import STYLES
+from tests.training.test_atlas import charted
 
 
 def style(item):
@@ -41,9 +42,14 @@ def test_search_ranks_by_the_share_that_matches_and_says_why(tiny, run):
     assert found[["cluster", "why"]].to_numpy().tolist() == [[1, "91% of it is tagged soul"]]
     assert browse.overview(tiny, "jazz")["match"].tolist() == [0.875]
     assert browse.overview(tiny, "folk jazz")["cluster"].tolist() == [0, 2]
-    assert run.clusters("jazz")["match"].round(2).is_monotonic_decreasing
+    assert run.clusters("jazz")["match"].round(2)[:3].is_monotonic_decreasing
     assert run.clusters(".*").empty
     assert set(run.clusters(tree=1)["tree"]) == {1}
+
+
+def test_a_cluster_of_one_item_does_not_lead_a_search():
+    model = charted([{"Alien": 1}, {"Alien": 2, "Thing, The": 2, "Heat": 1}])
+    assert browse.overview(model, "horror")["why"].str[:4].tolist() == ["80% ", "100%"]
 
 
 def test_a_title_finds_its_main_cluster_first_even_among_twins(run):

@@ -8,7 +8,7 @@ from ecf_app.widgets import text
 from ecf_app.widgets.cluster_cards import show_trail
 from ecf_app.widgets.links import go_to, link
 from ecf_app.widgets.pictures import pictures, pictures_switch, with_pictures
-from ecf_app.widgets.tables import bar, show_table
+from ecf_app.widgets.tables import bar, show_cluster_links, show_table
 from ecf_core.model.browse import describe
 
 run = current_run()
@@ -43,5 +43,4 @@ columns = {"title": "Title", "score": bar("Score", similar["score"]), "shared_ta
 similar, columns = with_pictures(similar, columns)
 show_table(similar, "similar-items", columns, opens="item", rows=8)
 st.subheader("Its clusters", anchor=False)
-columns = {"name": "Cluster", "weight": bar("Weight", clusters["weight"]), "tags": "Tags"}
-show_table(clusters, "item-clusters", columns, opens="cluster", rows=8)
+show_cluster_links(clusters, "weight", "item-clusters", rows=10)
