@@ -11,7 +11,6 @@ Recipe = Literal["joint", "paper"]
 
 # A field's own default is the joint recipe's. These are A.3's, with a step size and a cap that it omits.
 PAPER_DEFAULTS = {
-    "trees": 9,
     "clusters": 64,
     "top_m": 20,
     "top_n": 20,
@@ -20,13 +19,12 @@ PAPER_DEFAULTS = {
     "learning_rate": 0.02,
 }
 AUTOMATIC = "auto"  # how None is typed
-_MAY_BE_AUTOMATIC = {"clusters", "dimensions", "epochs", "hidden_share", "noise", "reason_weight"}
 _OWN_FIELDS = {
     "joint": {"hidden_share", "noise", "reason_weight", "cluster_size", "tag_weight"},
     "paper": {"backbone", "cf_weight", "temperature", "tag_temperature", "batch_size", "patience"},
 }
 # What the first release's joint recipe trained with unless told otherwise.
-_RELEASED_DEFAULTS = {"trees": 9, "top_m": 3, "top_n": 32, "learning_rate": 0.024, "cluster_size": 10}
+_RELEASED_DEFAULTS = {"learning_rate": 0.024, "cluster_size": 10}
 
 
 class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
@@ -38,19 +36,19 @@ class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     device: Literal["auto", "cpu", "cuda"] = Field(
         "auto", title="Device", description="Where to train; auto takes a CUDA GPU when there is one."
     )
-    trees: int = Field(6, ge=1, le=64, title="Trees", description="Each tree is one way to group the items.")
+    trees: int = Field(9, ge=1, le=64, title="Trees", description="Each tree is one way to group the items.")
     clusters: int | None = Field(
         None,
         ge=1,
         le=MOST_CLUSTERS,
         title="Clusters per tree",
-        description="Of the largest tree; joint's others shrink to about 32. Auto is one for every 3 items.",
+        description="Of the largest tree; joint's others shrink to about 32. Auto is one for every 4 items.",
     )
     top_m: int = Field(
-        4, ge=1, le=1024, title="Clusters per item (m)", description="The most an item joins in each tree."
+        3, ge=1, le=1024, title="Clusters per item (m)", description="The most an item joins in each tree."
     )
     top_n: int = Field(
-        48, ge=1, le=1024, title="Clusters per user (n)", description="The most a user joins in each tree."
+        32, ge=1, le=1024, title="Clusters per user (n)", description="The most a user joins in each tree."
     )
     seed: int = Field(
         0, ge=0, lt=2**32, title="Seed", description="The same seed and data give the same run on one CPU."
@@ -67,7 +65,7 @@ class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
         ge=1,
         le=1000,
         title="Epochs",
-        description="Passes over the data; auto is 12, or fewer on large data.",
+        description="Passes over the data; auto is 13, or fewer on large data.",
     )
     learning_rate: float = Field(
         0.04, gt=0, le=1, title="Learning rate", description="Adam's step size; joint lowers it to zero."
@@ -86,8 +84,8 @@ class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
         title="Noise",
         description="Jitter on votes, against overfitting; auto is more with times.",
     )
-    reason_weight: float = Field(
-        0.06, ge=0, le=10, title="Reason weight", description="How hard a score is pushed into few paths."
+    reason_weight: float | None = Field(
+        None, ge=0, le=10, title="Reason weight", description="How hard a score is pushed into few paths."
     )
     cluster_size: int = Field(
         7,
@@ -97,7 +95,7 @@ class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
         description="Most reasons should cite a cluster of about this many items, or more.",
     )
     tag_weight: float = Field(
-        0.8,
+        1.0,
         ge=0,
         le=10,
         title="Tag weight",
@@ -157,10 +155,11 @@ class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
         # The first release stored every setting, used or not, and one that has gone.
         released = values.keys() >= {"off_label_penalty", "patience"}
         dropped = {"off_label_penalty", *_unused_by(values.get("recipe"))} if released else set()
+        automatic = {name for name, about in cls.model_fields.items() if about.default is None}
         given = {
             name: value
             for name, value in values.items()
-            if name not in dropped and (name not in _MAY_BE_AUTOMATIC or value not in (None, AUTOMATIC))
+            if name not in dropped and (name not in automatic or value not in (None, AUTOMATIC))
         }
         return PAPER_DEFAULTS | given if given.get("recipe") == "paper" else given
 

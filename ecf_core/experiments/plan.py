@@ -28,9 +28,9 @@ QUICK_BASELINES = ("popularity", "item-knn", "ease", "als", "mf")
 # The paper's Figures 1 and 3. Joint has no λ; its weight between losses is the reasons'.
 READY_SWEEPS: dict[str, dict[str, dict[str, list[Value]]]] = {
     "joint": {
-        "m-n": {"top_m": [1, 2, 4, 6], "top_n": [8, 16, 48]},
-        "weight": {"reason_weight": [0, 0.02, 0.05, 0.1, 0.2]},
-        "trees": {"trees": [1, 3, 6, 9]},
+        "m-n": {"top_m": [1, 2, 3, 6], "top_n": [8, 16, 32]},
+        "weight": {"reason_weight": [0, 0.02, 0.1, 0.2, "auto"]},
+        "trees": {"trees": [1, 3, 5, 9]},
     },
     "paper": {
         "m-n": {"top_m": [10, 20, 40], "top_n": [10, 20, 40]},

@@ -51,7 +51,7 @@ def _vote_arrays(votes: Votes) -> Arrays:
     }
 
 
-def _read_votes(arrays: Arrays, shape: tuple[int, int]) -> Votes:
+def _read_votes(arrays: dict[str, NDArray[Any]], shape: tuple[int, int]) -> Votes:
     if "votes" in arrays:  # format 2
         return Votes.from_table(arrays["votes"])
     vectors = np.zeros((shape[0], arrays["vectors"].shape[1]), np.float32)

@@ -102,10 +102,10 @@ def test_trees_run_from_broad_to_niche_and_grow_with_the_catalogue():
         )
         for items in (300, 1500)
     )
-    assert [used_settings(data, ecf.Settings()).clusters for data in (small, wide)] == [100, 500]
+    assert [used_settings(data, ecf.Settings()).clusters for data in (small, wide)] == [75, 375]
     forest = fit_forest(wide, ecf.Settings(trees=3, epochs=1, dimensions=8, device="cpu"))
     sizes = np.bincount(forest.tree_of[: forest.popularity_cluster])
-    assert sizes.tolist() == [32, 126, 500]
+    assert sizes.tolist() == [32, 110, 375]
 
 
 def test_used_settings_resolve_the_automatic_and_lower_the_impossible(planted):
@@ -117,12 +117,12 @@ def test_used_settings_resolve_the_automatic_and_lower_the_impossible(planted):
 
 def test_the_first_releases_stored_settings_open_and_retrain_with_todays_defaults():
     stored = {
-        "trees": 9,
+        "learning_rate": 0.024,
         "top_m": 5,
         "noise": None,
         "off_label_penalty": 0.5,
         "patience": 3,
         "split": "random",
     }
-    assert ecf.Settings(**stored) == ecf.Settings(trees=9, top_m=5, split="random")
+    assert ecf.Settings(**stored) == ecf.Settings(learning_rate=0.024, top_m=5, split="random")
     assert ecf.Settings(**stored).with_present_defaults() == ecf.Settings(top_m=5)

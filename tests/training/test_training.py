@@ -86,7 +86,7 @@ def test_sizes_shrink_to_five_items_with_a_notice():
     trained = ecf.train(
         dataset({"u1": "a b", "u2": "b c d", "u3": "e a"}), ecf.Settings(epochs=2, clusters=64)
     )
-    assert trained.forest.n_clusters == 6 * 5
+    assert trained.forest.n_clusters == 9 * 5
     assert "clusters=64, so it was trained with 5" in trained.manifest.notices[0]
 
 

@@ -15,9 +15,10 @@ from torch import Tensor
 from ecf_core.training.devices import upload
 from ecf_core.training.sparse import Pattern
 
-MOST_SHOWN, MOST_TARGETS = 100, 20  # before the cut, and from it on; the basket at the cut is always whole
-LENGTH_DISCOUNT = 0.4  # a target counts for less among many, by this power of their total weight
-CUT_HALF_LIFE = 3.0  # in half-lives of the trend
+MOST_SHOWN, MOST_TARGETS = 100, 8  # before the cut, and from it on; the basket at the cut is always whole
+FUTURE_DISCOUNT = 1.5  # the n-th next basket counts for n to the minus this
+LENGTH_DISCOUNT = 0.5  # a target counts for less among many, by this power of their total weight
+CUT_HALF_LIFE = 3.5  # in half-lives of the trend
 
 
 class Sequences(NamedTuple):
@@ -55,15 +56,12 @@ class Sequences(NamedTuple):
     @property
     def is_ordered(self) -> bool:
         """Whether anyone has more than one basket."""
-        return len(self.basket_starts) - 1 > np.count_nonzero(np.diff(self.user_starts))
+        return len(self.basket_starts) - 1 > int(np.count_nonzero(np.diff(self.user_starts)))
 
     def bounds_of_users(self, places: NDArray[np.integer]) -> tuple[NDArray[np.integer], NDArray[np.integer]]:
         """Where the history that holds each place starts and ends."""
         following = np.searchsorted(self.user_starts, places, "right")
         return self.user_starts[following - 1], self.user_starts[following]
-
-    def baskets_at(self, places: NDArray[np.integer]) -> NDArray[np.intp]:
-        return np.searchsorted(self.basket_starts, places, "right") - 1
 
 
 class Batch(NamedTuple):
@@ -126,7 +124,7 @@ def batches(
         shown, targets = np.flatnonzero(is_shown), np.flatnonzero(~is_shown)
         own = basket_of[places]
         ranks_at_cut = np.maximum(cut[rows[shown]] - sequences.basket_starts[own[shown] + 1], 0) + 1
-        weights = 1 / (1 + own[targets] - baskets[rows[targets]])  # the n-th next basket counts 1 / n
+        weights = (1.0 + own[targets] - baskets[rows[targets]]) ** -FUTURE_DISCOUNT
         weights *= np.bincount(rows[targets], weights)[rows[targets]] ** -LENGTH_DISCOUNT
         yield Batch(
             pattern(rows[shown], places[shown], len(cut)),

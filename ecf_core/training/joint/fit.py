@@ -29,6 +29,7 @@ from ecf_core.training.joint.start import continued_start, fresh_start
 from ecf_core.training.joint.trend import fit_trend
 from ecf_core.training.true_tags import true_tags
 
+DAMPING = 0.6
 PRUNED_BELOW = 0.01  # of the item's largest membership
 
 
@@ -36,7 +37,7 @@ def fit_joint(
     data: Dataset, settings: Settings, device: torch.device, on_progress: OnProgress, earlier: Model | None
 ) -> Forest:
     """`settings` have no automatic values left. Until the end, only items that someone likes are counted."""
-    assert settings.clusters and settings.dimensions
+    assert settings.clusters and settings.dimensions and settings.reason_weight is not None
     liked = np.flatnonzero(data.popularity)
     # The first generator is the same on every rank, and the second differs.
     shared = torch.Generator(device).manual_seed(settings.seed)
@@ -84,7 +85,7 @@ def _descend(
     device, steps = network.vectors.device, settings.epochs * steps_per_epoch
     cuts = draw_cuts(sequences, steps * math.ceil(batch_size / ranks.count()), random)
     # An example seen twice is no more evidence, so smaller steps keep it from being learned by heart.
-    rate = settings.learning_rate / math.sqrt(ranks.total(repetitions(sequences, cuts)) / ranks.count())
+    rate = settings.learning_rate * (ranks.total(repetitions(sequences, cuts)) / ranks.count()) ** -DAMPING
     examples = batches(sequences, np.split(cuts, steps), n_items, settings.hidden_share, random, device)
     noise_source = torch.Generator(device).manual_seed(int(random.integers(2**32)))
     ranks.copy_from_first(network)

@@ -11,18 +11,18 @@ from ecf_core.training.joint.start import Start
 from ecf_core.training.joint.user_weights import UserWeights
 
 # Starting values, which training moves.
-MASS_POWER, STRENGTH_POWER = 0.85, -0.35  # of popularity: liking a best seller says less
-DIRECT_VOTE = 10.0  # what an item's own clusters add to its vote, beyond the cosine
+MASS_POWER, STRENGTH_POWER = 0.95, -0.35  # of popularity: liking a best seller says less
+DIRECT_VOTE = 7.0  # what an item's own clusters add to its vote, beyond the cosine
 DECAY = (0.3, 0.7)
 HALF_CONFIDENCE = 3  # an item with this many likes counts half, as a voter and as a target
 # Each parameter's step size, as a multiple of the learning rate.
 STEP_SIZES = {
     "vectors": 0.5,
     "centres": 1,
-    "logits": 7,
+    "logits": 6,
     "offsets": 0.6,
     "powers": 1.5,
-    "decay": 1.5,
+    "decay": 1,
     "gains": 2,
 }
 

@@ -8,30 +8,34 @@ import numpy as np
 from ecf_core.data.dataset import Dataset
 from ecf_core.training.joint.examples import MOST_SHOWN, MOST_TARGETS
 
-ITEMS_PER_CLUSTER = 3  # in the largest tree
+ITEMS_PER_CLUSTER = 4  # in the largest tree
 LEAST_CLUSTERS, MOST_CLUSTERS, BROAD_CLUSTERS = 8, 8192, 32
 # Every user is weighed against every cluster, so with very many users the trees stop growing.
-MOST_USER_CLUSTER_PAIRS = 2 * 10**9
+MOST_USER_CLUSTER_PAIRS = 15 * 10**8
 ITEMS_PER_DIMENSION, LEAST_DIMENSIONS, MOST_DIMENSIONS = 20, 32, 128
 LEAST_STEPS = 10  # of an epoch
-MOST_EXAMPLES, MOST_LIKES = 4096, 2**19  # of a batch
-BASKETS_PER_EXAMPLE = 8  # an epoch cuts every user once, or one basket in this many if that is more
+# Every step touches every item, so a wide catalogue has larger batches.
+ITEMS_PER_EXAMPLE, BATCH_LIMITS, MOST_LIKES = 12, (2048, 8192), 2**19
+BASKETS_PER_EXAMPLE = 5  # an epoch cuts every user once, or one basket in this many if that is more
 SAMPLED_USERS = 1000
-MOST_EPOCHS, EXAMPLES_WANTED = 12, 180_000
+MOST_EPOCHS, EXAMPLES_WANTED = 13, 150_000
+FEW_LIKES, MANY_LIKES = 50_000, 400_000
 UPDATE_SHARE = 0.3  # of a fresh fit's epochs
 
 
 def automatic_values(data: Dataset, continues: bool) -> dict[str, Any]:
     items, (steps, batch_size) = int(np.count_nonzero(data.popularity)), epoch_shape(data)
     clusters = min(items // ITEMS_PER_CLUSTER, MOST_CLUSTERS, MOST_USER_CLUSTER_PAIRS // len(data.users))
-    epochs = min(MOST_EPOCHS, math.ceil(EXAMPLES_WANTED / (steps * batch_size)))
+    epochs = min(MOST_EPOCHS, max(round(EXAMPLES_WANTED / (steps * batch_size)), 1))
+    smallness = float(np.interp(np.log(data.likes.nnz), np.log([FEW_LIKES, MANY_LIKES]), [1, 0]))
     return {
         "clusters": max(clusters, LEAST_CLUSTERS),
         "dimensions": min(max(items // ITEMS_PER_DIMENSION, LEAST_DIMENSIONS), MOST_DIMENSIONS),
-        # Little data is soon learned by heart, so more of it is hidden.
-        "hidden_share": round(float(np.interp(np.log(data.likes.nnz), np.log([5e4, 4e5]), [0.62, 0.42])), 2),
+        # Little data is soon learned by heart, so more of it is hidden. Its clusters overlap more, too.
+        "hidden_share": round(0.38 + 0.24 * smallness, 2),
+        "reason_weight": round(0.05 + 0.03 * smallness, 3),
         # A cut at a basket gives the same example every time, which calls for more noise than a random one.
-        "noise": 1.6 if data.like_times is None else 3.5,
+        "noise": 1.0 if data.like_times is None else 3.0,
         "epochs": math.ceil(epochs * UPDATE_SHARE) if continues else epochs,
     }
 
@@ -50,7 +54,8 @@ def epoch_shape(data: Dataset) -> tuple[int, int]:
         examples = max(users, round(_count_baskets(data) / BASKETS_PER_EXAMPLE))
         length = min(length, MOST_SHOWN + MOST_TARGETS)
     likes = examples * length
-    steps = max(LEAST_STEPS, math.ceil(examples / MOST_EXAMPLES), math.ceil(likes / MOST_LIKES))
+    largest = np.clip(np.count_nonzero(data.popularity) // ITEMS_PER_EXAMPLE, *BATCH_LIMITS)
+    steps = max(LEAST_STEPS, math.ceil(examples / largest), math.ceil(likes / MOST_LIKES))
     return steps, math.ceil(examples / steps)
 
 

@@ -15,7 +15,7 @@ POWER_STEPS = 3
 SPARE_DIRECTIONS = 32  # subspace iteration gets its last directions least right
 ROWS_AT_ONCE = 2**16
 RUN_LENGTH, RUN_WEIGHT, MOST_RUNS = 3, 1 / 3, 2**21
-TAGS_WORTH = 10  # at this many likes, an item's tags count `tag_weight` as much as its likes
+TAG_PULL, TAG_POWER = 7.0, -0.4  # the more likes an item has, the less its tags add
 
 
 def contexts(sequences: Sequences, popularity: NDArray[np.integer]) -> csr_array:
@@ -38,9 +38,9 @@ def _runs(sequences: Sequences, width: int) -> csr_array:
     places = firsts[:, None] + np.arange(RUN_LENGTH)
     within = places < sequences.bounds_of_users(firsts)[1][:, None]
     places = places[within]
-    # The order inside a basket means nothing, so its likes count for less the larger it is.
-    basket_sizes = np.diff(sequences.basket_starts)[sequences.baskets_at(places)]
-    values = (RUN_WEIGHT * np.sqrt(stride) / basket_sizes).astype(np.float32)
+    # The order inside a basket means nothing, so runs count for less the larger baskets are.
+    weight = RUN_WEIGHT * stride**0.5 * (len(sequences.basket_starts) - 1) / len(sequences.items)
+    values = np.full(len(places), weight, np.float32)
     starts = np.append(0, within.sum(1).cumsum()).astype(sequences.user_starts.dtype)
     return csr_array((values, sequences.items[places], starts), (len(firsts), width))
 
@@ -79,5 +79,13 @@ def with_tags(vectors: Tensor, item_tags: csr_array, popularity: Tensor, tag_wei
         return vectors
     tags = FixedMatrix(shared, vectors.device)
     rarity = torch.tensor(np.log(len(vectors) / shared.sum(axis=0)), device=vectors.device).float()
-    by_tags = normalize(tags @ (normalize(tags.transposed @ vectors, dim=1) * rarity[:, None]), dim=1)
-    return normalize(vectors + by_tags * (tag_weight * (TAGS_WORTH / popularity).sqrt())[:, None], dim=1)
+
+    def by_tags(known: Tensor) -> Tensor:
+        return normalize(tags @ (normalize(tags.transposed @ known, dim=1) * rarity[:, None]), dim=1)
+
+    # How far tags tell of taste here: half of the items' vectors, predicted from the other half's.
+    hidden = torch.arange(len(vectors), device=vectors.device) % 2
+    cosines, weights = (by_tags(vectors * (1 - hidden[:, None])) * vectors).sum(1), popularity * hidden
+    fit = (cosines @ weights / weights.sum().clamp(min=1)).clamp(min=0)
+    pull = tag_weight * TAG_PULL * fit * popularity**TAG_POWER
+    return normalize(vectors + by_tags(vectors) * pull[:, None], dim=1)

@@ -11,7 +11,7 @@ from torch.nn.functional import normalize
 from ecf_core.training.continuation import Inheritance
 from ecf_core.training.sparse import FixedMatrix
 
-SHARPNESS = 12.0  # turns a cosine into a starting logit
+SHARPNESS = 14.0  # turns a cosine into a starting logit
 K_MEANS_STEPS = 2
 COSINES_AT_ONCE = 2**22
 INHERITED = 0.9  # of an item's starting shares come from its earlier memberships, if it has any
@@ -52,8 +52,8 @@ def continued_start(vectors: Tensor, inherited: Inheritance, top_m: int) -> Star
     start = _start(vectors, [centres[span] for span in spans], nearest)
 
     candidates = start.candidates.cpu().numpy()
-    inherited = shares[np.arange(len(candidates)).repeat(candidates.shape[1]), candidates.ravel()]
-    mixed = torch.tensor(INHERITED * inherited, device=device).view_as(start.logits)
+    held = shares[np.arange(len(candidates)).repeat(candidates.shape[1]), candidates.ravel()]
+    mixed = torch.tensor(INHERITED * held, device=device).view_as(start.logits)
     return start._replace(logits=(mixed + (1 - INHERITED) * start.logits.softmax(1)).log().float())
 
 
