@@ -101,6 +101,8 @@ def test_parquet_decodes_only_what_is_used_and_counts_that(tmp_path, monkeypatch
         ([Decimal("1.000"), Decimal("20.000")], ["1", "20"]),
         (["ana", "NULL", "NULL", r"\N", "nan", "None", "guest"], ["ana"]),
         (['="007"', '=""'], ["007"]),
+        (["Zoe\u0308", "Zo\xeb", "Rene\u0301"], ["Rene\u0301", "Zo\xeb"]),
+        (["\uff17", "7"], ["7"]),
         (["1", "NA"], ["1", "NA"]),
         (["1", "NA", "NA"], ["1"]),
         (["1", *["0"] * 30], ["1"]),

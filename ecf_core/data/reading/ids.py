@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ecf_core.data.lookups import counted, looked_up
+from ecf_core.data.lookups import counted, is_among, looked_up
 from ecf_core.data.reading.numbers import plain_forms
 from ecf_core.data.reading.options import Question, ReadOptions
 from ecf_core.data.reading.table import NOTHING_MARKERS, Codes, Table
@@ -46,6 +46,10 @@ def id_texts(texts: pd.Index) -> pd.Index:
     """Undoes what tools do to whole numbers. A marker for nothing becomes the empty text."""
     texts = texts.where(~texts.isin(NOTHING_MARKERS), "")
     texts = texts.where(~texts.str.fullmatch("[\uff10-\uff19]+"), plain_forms(texts))  # full-width digits
+    if not pc.all(pc.string_is_ascii(pa.array(texts, pa.string()))).as_py():
+        # An accent may be typed apart from its letter. An id stays as typed unless it comes both ways.
+        composed = texts.str.normalize("NFC")
+        texts = texts.where(~is_among(composed, texts), composed)
     if (exact := texts.str.fullmatch(_EXACT_SCIENTIFIC)).any():
         texts = texts.where(~exact, texts.where(exact, "0").map(lambda t: f"{float(t):.0f}"))
     # One missing id makes pandas write a whole column as 1.0, 2.0..., and databases write 1.0000.
