@@ -1,6 +1,5 @@
 """A run's data with next week's rows, a newer items file, or both."""
 
-from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
 
@@ -18,54 +17,38 @@ from ecf_core.data.report import Step
 from ecf_core.data.tag_edits import with_tag_edits
 from ecf_core.errors import EcfError
 
-_FILE_OPTIONS = (
-    "encoding",
-    "items_encoding",
-    "separator",
-    "items_separator",
-    "no_header",
-    "sheet",
-    "items_sheet",
-)
-
 
 def merged(
     data: Dataset, interactions: TableSource | None = None, items: TableSource | None = None, **options: Any
 ) -> Dataset:
     """The files are read as the data's own were, unless `options` say otherwise. They may repeat old rows."""
-    given = ReadOptions(**options)
-    (log, dated), catalogue = log_of(data), items_of(data)
-    report = data.report.model_copy(
-        update={"problems": (), "notes": (), "steps": (Step.of("rows before", log.rows),)}
-    )
-    for_files = {option: value for option, value in report.options.items() if option in _FILE_OPTIONS}
-    opening = ReadOptions(**for_files | given.model_dump(exclude_defaults=True))
-    with ExitStack() as stack:
-        if items is not None:
-            table = stack.enter_context(opened(items, opening, "items"))
+    given, (log, dated), catalogue = ReadOptions(**options), log_of(data), items_of(data)
+    kept_options = data.report.options | given.model_dump(exclude_defaults=True, exclude={"tag_edits"})
+    before, found, tables = Step.of("rows before", log.rows), data.report, []
+    if items is not None:
+        with opened(items, ReadOptions(**kept_options), "items") as table:
             catalogue = read_later_items(table, data, given).over(catalogue)
-            report = report.model_copy(
-                update={"problems": tuple(table.problems), "notes": tuple(table.notes)}
+        tables.append(table)
+    if interactions is not None:
+        with opened(interactions, ReadOptions(**kept_options)) as table:
+            later = read_later_rows(table, data, given)
+        _check_times(log, dated, later.interactions.log, later.interactions.dated, table.name)
+        (log, repeated), found = _joined(log, later.interactions.log), later.report
+        catalogue = catalogue.over(later.catalogue) if len(later.catalogue.ids) else catalogue
+        if repeated:
+            table.notes.append(
+                f"Rows of {table.name} that the run has already, which count once: {repeated:,}."
             )
-        if interactions is not None:
-            table = stack.enter_context(opened(interactions, opening))
-            found = read_later_rows(table, data, given)
-            _check_times(log, dated, found.interactions.log, found.interactions.dated, table.name)
-            log, repeated = _joined(log, found.interactions.log)
-            catalogue = catalogue.over(found.catalogue) if len(found.catalogue.ids) else catalogue
-            note = f"Rows of {table.name} that the run has already, which count once: {repeated:,}."
-            report = report.model_copy(
-                update={
-                    "resolved": report.resolved | found.report.resolved,
-                    "problems": (*found.report.problems, *report.problems),
-                    "notes": (*found.report.notes, *report.notes, *[note] * bool(repeated)),
-                }
-            )
-    changes: dict[str, Any] = {
-        "options": report.options | given.model_dump(exclude_defaults=True, exclude={"tag_edits"})
+        tables.append(table)
+    changes = {
+        "options": kept_options,
+        "columns": data.report.columns | found.columns,
+        "resolved": data.report.resolved | found.resolved,
+        "steps": (before, Step.of("with the new rows", log.rows)),
+        "problems": tuple(problem for table in tables for problem in table.problems),
+        "notes": tuple(note for table in tables for note in table.notes),
     }
-    changes["steps"] = (*report.steps, Step.of("with the new rows", log.rows))
-    newer = rebuilt(data, log, dated, catalogue, report.model_copy(update=changes))
+    newer = rebuilt(data, log, dated, catalogue, data.report.model_copy(update=changes))
     return with_tag_edits(newer, given.tag_edits) if given.tag_edits else newer
 
 

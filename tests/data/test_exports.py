@@ -189,6 +189,8 @@ def test_a_shops_orders_meet_its_variants(tmp_path):
 def test_the_ids_that_match_are_joined(tmp_path):
     books = "id,book_id,rank,title\n1,2,2,A\n2,90,1,B\n3,91,3,C\n"
     assert list(read(tmp_path, "user,book_id\nu,1\nu,2\nu,3\n", books).titles) == ["A", "B", "C"]
+    shelved = "sku,category_id,title\n1,1,A\n2,1,B\n3,2,C\n4,2,D\n"
+    assert list(read(tmp_path, "user,item\nu,1\nu,2\n", shelved).titles) == list("ABCD")
     reviews = "title,asin,parent_asin,user_id\nNice,B1,B1,u1\nOk,B1x,B1,u2\nOk,B2x,B2,u2\n"
     data = read(tmp_path, reviews, "title,parent_asin\nSoap,B1\nComb,B2\n")
     assert list(data.titles) == ["Soap", "Comb"]

@@ -26,12 +26,8 @@ class Match(NamedTuple):
 
 
 def joining_columns(table: Table, items: Table, options: ReadOptions, user: str) -> tuple[str, str]:
-    if options.item_column:
-        ranks = [[require_column(table, "item_column", options)]]
-    else:
-        ranks = usual_columns(table, "item_column", [user])
-    # A column with no usual name is the items' if its values are their ids.
-    ranks = ranks or [[column for column in table.columns if column != user][:_MOST_COLUMNS]]
+    usual = [] if options.item_column else usual_columns(table, "item_column", [user])
+    ranks = usual or [[require_column(table, "item_column", options, [user])]]
     ids = [{column: _ids(table.sample(column), options) for column in rank} for rank in ranks]
     return best_match(table.name, ids, items, options)
 
@@ -51,6 +47,9 @@ def best_match(
     alike = [match for match in matches if match.share_without_zeros >= _ALIKE * top]
     # A row number or a rank matches whole-number ids by chance, so a column called an id comes first.
     alike = [match for match in alike if _is_called_id(match, items)] or alike
+    # A category's id may match too, but many items share one.
+    most = max(len(theirs[match.items_column]) for match in alike)
+    alike = [match for match in alike if 2 * len(theirs[match.items_column]) > most]
     alike = next(filter(None, ([match for match in alike if match.column in rank] for rank in ranks)))
     best = max(alike, key=lambda match: (match.share, plain(match.column) == plain(match.items_column)))
 
@@ -106,9 +105,8 @@ def _may_hold_ids(items: Table, column: str) -> bool:
 
 def _is_called_id(match: Match, items: Table) -> bool:
     name = match.items_column
-    is_usual = names_an_id(name)
     is_same = plain(name) == plain(match.column) and not name.isdigit()
-    return is_usual or is_same or (name == "1" and all(map(str.isdigit, items.columns)))
+    return names_an_id(name) or is_same or (name == "1" and all(map(str.isdigit, items.columns)))
 
 
 def _same_cells(table: Table, first: str, second: str) -> bool:
