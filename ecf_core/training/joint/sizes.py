@@ -33,9 +33,9 @@ def automatic_values(data: Dataset, continues: bool) -> dict[str, Any]:
         "dimensions": min(max(items // ITEMS_PER_DIMENSION, LEAST_DIMENSIONS), MOST_DIMENSIONS),
         # Little data is soon learned by heart, so more of it is hidden. Its clusters overlap more, too.
         "hidden_share": round(0.38 + 0.24 * smallness, 2),
-        "reason_weight": round(0.05 + 0.03 * smallness, 3),
+        "reason_weight": round(0.05 + 0.02 * smallness, 3),
         # A cut at a basket gives the same example every time, which calls for more noise than a random one.
-        "noise": 1.0 if data.like_times is None else 3.0,
+        "noise": 1.15 if data.like_times is None else 3.0,
         "epochs": math.ceil(epochs * UPDATE_SHARE) if continues else epochs,
     }
 
