@@ -30,7 +30,9 @@ def check(source: "DataSource", format: FormatOption = "table") -> None:
     elif format == "csv":
         print_table(steps, format)
     else:
-        columns = [f"{flag(option)} {column}" for option, column in data.report.columns.items()]
+        tags = [("tags_column", form.name) for form in data.report.tag_columns if form.form != "flag"]
+        others = [(option, name) for option, name in data.report.columns.items() if option != "tags_column"]
+        columns = [f"{flag(option)} {name}" for option, name in (*others, *tags)]
         print(
             printable(f"{data.name}: {data.summary}"),
             printable(f"Columns: {', '.join(columns)}"),

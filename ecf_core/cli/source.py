@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from ecf_core.jobs.tasks import DataSource
 
 # Where the command line cannot take the type that Python does.
-_FLAG_TYPES: dict[str, Any] = {"event_weights": str, "tag_edits": str}
+_FLAG_TYPES: dict[str, Any] = {"event_weights": list[str], "tag_edits": str}
 
 
 def _reading_options(**given: Any) -> dict[str, Any]:

@@ -13,7 +13,7 @@ def upload(tab, place, path):
 
 def test_one_file_is_questioned_edited_and_trained(visit, artifacts, tmp_path):
     likes, items = planted_tables(users=60, per_style=12)
-    orders = likes.merge(items).assign(event="purchase", overall=lambda rows: 5 - 4 * (rows.index % 7 == 0))
+    orders = likes.merge(items).assign(event="purchase", mark=lambda rows: 5 - 4 * (rows.index % 7 == 0))
     orders.loc[:2, "event"] = "peek"
     with pd.ExcelWriter(tmp_path / "shop.xlsx") as book:
         orders.to_excel(book, sheet_name="May", index=False)
@@ -25,7 +25,7 @@ def test_one_file_is_questioned_edited_and_trained(visit, artifacts, tmp_path):
     upload(tab, 0, tmp_path / "shop.xlsx")
     for said, label, answer in (
         ("'May', 'June'", "Sheet", "May"),
-        ("'overall' may hold", "Value column", "overall"),
+        ("'mark' may hold", "Value column", "mark"),
         ("ratings or counts", "Value kind", "rating"),
         ("'peek' (3)", "“peek” counts as", "ignore"),
     ):

@@ -93,7 +93,7 @@ def has_word(name: str, words: str) -> bool:
 
 
 def hints_at_ratings(name: str) -> bool:
-    return has_word(name, "rating ratings stars")
+    return has_word(name, "rating ratings stars") or plain(name) == "overall"
 
 
 def names_an_id(name: str) -> bool:

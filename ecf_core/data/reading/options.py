@@ -82,8 +82,9 @@ class ReadOptions(BaseModel, frozen=True, extra="forbid", coerce_numbers_to_str=
     @field_validator("event_weights", mode="before")
     @classmethod
     def _words_and_worths(cls, given: Any) -> Any:
-        if isinstance(given, str):
-            given = dict(part.rpartition("=")[::2] for part in given.split(","))
+        if isinstance(given, str | list):
+            parts = (given if isinstance(given, str) else ",".join(map(str, given))).split(",")
+            given = dict(part.rpartition("=")[::2] for part in parts)
         if not isinstance(given, dict) or "" in given:
             raise ValueError("Write each word and its worth, as in peek=0.2,swap=return")
         return {str(word).strip(): _worth(worth) for word, worth in given.items()}

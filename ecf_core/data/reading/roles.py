@@ -12,7 +12,7 @@ from ecf_core.data.reading.table import Table, listed
 from ecf_core.data.reading.times import DATE, as_seconds
 from ecf_core.errors import EcfError
 
-_OPINIONS = "score grade vote verdict opinion sentiment satisfaction percent nps overall"
+_OPINIONS = "score grade vote verdict opinion sentiment satisfaction percent nps"
 _NOT_OPINIONS = (
     "price cost total subtotal amount tax taxes discount shipping fee line position rank index unnamed size "
     "age hour day dow weekday week month year time date timestamp average avg mean gender sex verified "
