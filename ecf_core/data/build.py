@@ -80,7 +80,8 @@ def build_dataset(name: str, log: Log, dated: bool, catalogue: Catalogue, report
         like_rows = replace(
             events, users=looked_up(user_numbers, events.users), items=looked_up(item_numbers, events.items)
         )
-    report = report.model_copy(update={"steps": tuple(steps), "notes": tuple(notes)})
+    columns = {o: name for o, name in report.columns.items() if o != "time_column" or like_times is not None}
+    report = report.model_copy(update={"columns": columns, "steps": tuple(steps), "notes": tuple(notes)})
     return Dataset(
         name=name,
         users=user_ids[has_rows],

@@ -100,8 +100,6 @@ def read_tables(table: Table, items: Table | None, options: ReadOptions, earlier
         catalogue = catalogue.without(log.item_ids[~is_had])
 
     columns = {option: column for option, column in roles.items() if option in ReadOptions.model_fields}
-    if rows.log.rows.times is None:
-        columns.pop("time_column", None)
     tables = [table, *filter(None, [items])]
     report = Report(
         columns=columns,
