@@ -131,8 +131,6 @@ def _reason(model: Model, user: int, pull: NDArray[np.floating]) -> str:
     (found,) = cite(model, History.of_user(model.data, user), clusters[best], parts[None, best])
     taste, likes = f"“{model.name_of(found.cluster)}”", found.likes[:NAMED_LIKES]
     if not likes:
-        return (
-            f"Leans towards {taste}, through {counted(found.like_count, 'like') or 'the history'} outside it."
-        )
+        return f"Leans towards {taste}, through {counted(found.like_count, 'like') or 'the history'}."
     others = counted(found.like_count - len(likes), "more like")
     return f"Drawn to {taste} by {quoted_titles(model, likes)}{others and f', and {others}'}."
