@@ -10,7 +10,7 @@ from ecf_core.model.tag_kinds import tag_kinds
 
 DIMENSIONS, ITERATIONS = 40, 3
 MOST_LIKES = 400_000  # an even sample of the users stands for the rest
-TAGS_WEIGHT = 0.8
+TAGS_WEIGHT, TITLES_WEIGHT = 1.5, 0.8  # beside the fans; the words of titles are the noisier
 
 
 def cluster_vectors(data: Dataset, members: csr_array) -> NDArray[np.float32]:
@@ -20,9 +20,10 @@ def cluster_vectors(data: Dataset, members: csr_array) -> NDArray[np.float32]:
     kinds, every = tag_kinds(data), data.label_tags
     tags = every.items[:, np.flatnonzero(every.names.isin(kinds.descriptive or kinds.title_phrases))]
     rarity = np.log(len(data.items) / np.maximum(tags.sum(axis=0), 1))
+    tags_weight = TAGS_WEIGHT if kinds.descriptive else TITLES_WEIGHT
     parts = [
         weight * _directions(members, features)
-        for weight, features in ((1, fans), (TAGS_WEIGHT, unit_rows(csr_array(tags.multiply(rarity)))))
+        for weight, features in ((1, fans), (tags_weight, unit_rows(csr_array(tags.multiply(rarity)))))
     ]
     return unit(np.hstack(parts))
 

@@ -14,6 +14,7 @@ from ecf_core.model.tag_kinds import is_period, tag_kinds
 
 LONGEST_TITLE, LONGEST_PAIR, LONGEST_PHRASE = 40, 60, 34
 NAMED_FROM = 0.4  # of the members' weight; a weaker tag in a name would mislead
+WIDE_TAG = 25  # items
 HEAVY = 0.3  # of the heaviest member's weight
 EXAMPLES, BEST_KNOWN = 8, 6
 _BRACKETED_END = re.compile(r"(?<=\S)(\s+(\([^()]*\)|\[[^][]*\]))+$")
@@ -52,13 +53,21 @@ def name_tags(data: Dataset, shares: dict[str, float]) -> list[tuple[str, ...]]:
         pair
         for pair in combinations(usable, 2)
         if kinds.stems[pair[0]].isdisjoint(kinds.stems[pair[1]])
-        and not all(map(is_period, pair))
+        and _may_join(data, pair)
         and len(phrase(pair)) <= LONGEST_PHRASE
     ]
     singles = [tag for tag in strong if tag in kinds.descriptive]
     phrases = [tag for tag in strong if tag in kinds.title_phrases and tag not in kinds.minor]
     singles += sorted(phrases, key=lambda tag: tag in kinds.modifiers)
     return [*pairs, *((tag,) for tag in [*singles, *filter(is_period, strong)])]
+
+
+def _may_join(data: Dataset, pair: tuple[str, str]) -> bool:
+    """A period narrows a wide tag, as in "1960s Action", but reads oddly before a rare one."""
+    others, tags = [tag for tag in pair if not is_period(tag)], data.label_tags
+    if len(others) != 1:
+        return bool(others)
+    return bool(tags.counts[tags.number(others[0])] >= min(WIDE_TAG, len(data.items) / 50))
 
 
 def best_examples(data: Dataset, members: csr_array, least: float = 0) -> list[list[int]]:

@@ -12,7 +12,7 @@ from ecf_core.model.search import words
 STEM_LETTERS = 7
 _PERIOD = re.compile(r"\d{3}0s|(\d{4}-)?\d{4}|\d\dth century")
 # A tag with one of these is about whoever typed it: "to-read", "books-i-own", "seen live".
-_PERSONAL = {"my", "own", "owned", "read", "seen", "favorite", "favourite", "wishlist", "default"}
+_PERSONAL = {"my", "own", "owned", "read", "seen", "favorite", "favourite", "wishlist", "buy", "default"}
 
 
 class TagKinds(NamedTuple):
