@@ -6,7 +6,7 @@ from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from ecf_core.errors import EcfError, unknown
 
-MOST_CLUSTERS = 8192  # in all, for the paper recipe, whose tables have a cell for every item and cluster
+MOST_CLUSTERS = 8192  # in a tree; for the paper recipe, whose tables are items × clusters, in all
 Recipe = Literal["joint", "paper"]
 
 # A field's own default is the joint recipe's. These are A.3's, with a step size and a cap that it omits.

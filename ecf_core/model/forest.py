@@ -134,13 +134,18 @@ class Forest:
         """From summed votes to user weights. `xp` is NumPy or torch, whichever holds `total`."""
         lengths = xp.asarray(np.diff(histories.indptr)[:, None].astype(np.float32), device=total.device)
         if self.user_rule == "mean_relu":
-            weights = total.clip(0) / lengths.clip(1)
+            weights = total.clip(0)
+            weights /= lengths.clip(1)
         else:
             weights = (1 + xp.tanh(total / 2)) / 2 * (lengths > 0)
         for tree in self._large_trees:
             weights[:, tree] *= total[:, tree] >= nth_largest(total[:, tree], self.top_n)
-        weights *= xp.asarray(self.sizes > 0, device=total.device)
+        weights[:, self._empty_clusters] = 0
         return weights
+
+    @cached_property
+    def _empty_clusters(self) -> NDArray[np.intp]:
+        return np.flatnonzero(self.sizes == 0)
 
     @cached_property
     def _large_trees(self) -> list[slice | NDArray[np.intp]]:

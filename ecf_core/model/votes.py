@@ -41,8 +41,9 @@ class Votes:
         """Users × clusters: the sum of each history's votes."""
         first, second = self.decayed(histories)
         totals = first @ self.vectors if self.centres is None else first @ self.vectors @ self.centres.T
-        if self.direct.nnz:
-            totals += (second @ self.direct).toarray()
+        direct = second @ self.direct
+        starts = np.arange(0, totals.size, totals.shape[1]).repeat(np.diff(direct.indptr))
+        totals.reshape(-1)[starts + direct.indices] += direct.data
         return totals
 
     def decayed(self, histories: csr_array) -> list[csr_array]:

@@ -19,7 +19,9 @@ def sequences_of(data):
 def started_network(data):
     random, popularity = torch.Generator().manual_seed(0), torch.tensor(data.popularity).float()
     vectors = spectral_vectors(contexts(sequences_of(data), data.popularity), DIMENSIONS, random)
-    return JointNetwork(fresh_start(vectors, popularity, [4, 8, 12], 2, random), popularity, 0.05, 10)
+    return JointNetwork(
+        fresh_start(vectors, popularity, [4, 8, 12], 2, random), popularity, 0.05, 10, timed=True
+    )
 
 
 def one_batch(data, seed=0, device=CPU):

@@ -9,7 +9,7 @@ import ecf_core as ecf
 from ecf_core.baselines import ease
 from ecf_core.baselines.interface import TrainingData
 from ecf_core.evaluation.accuracy import forest_scorer
-from ecf_core.evaluation.protocol import make_hold_out
+from ecf_core.evaluation.protocol import choose_hold_out
 from ecf_core.training.fit import fit_forest, used_settings
 from tests.made_up import QUICK, planted_tables
 
@@ -33,13 +33,22 @@ def test_a_new_item_is_recommended_and_explained_through_its_tags(with_new_items
     assert run.recommend(history=["new-jazz"], k=5)["item"].str.startswith("jazz").all()
 
 
+def test_a_catalogue_of_mostly_unliked_items_does_not_crowd_out_the_liked_ones():
+    likes, items = planted_tables()
+    unliked = pd.concat([items.assign(item=f"new {copy} " + items["item"]) for copy in range(40)])
+    data = ecf.read_dataset(likes, pd.concat([items, unliked]))
+    forest = fit_forest(data, QUICK)
+    lists = forest.top_lists(data.histories, data.likes, np.zeros(len(data.items)), 10)
+    assert forest.popularity_cluster is None and (data.popularity[lists] > 0).mean() > 0.99
+
+
 def test_a_new_item_with_no_known_tag_joins_nothing(with_new_items):
     assert with_new_items.clusters_of("new-bare").empty and with_new_items.clusters_of("new-odd").empty
 
 
 def test_real_data_with_few_users_and_many_rare_items_is_not_learned_by_heart():
     data = ecf.load_dataset("demo")
-    held = make_hold_out(data, "random", 0.1)
+    held = choose_hold_out(data, "random", 0.1)
     shared = TrainingData(held.train.likes, held.test, data.item_tags)
     ours = forest_scorer(fit_forest(held.train, ecf.Settings(device="cpu")), shared.likes)
     assert shared.validation_ndcg(ours) > 0.95 * shared.validation_ndcg(ease.fit(shared, 200).scores)

@@ -7,7 +7,7 @@ import torch
 import ecf_core as ecf
 from ecf_core import baselines
 from ecf_core.baselines.interface import TrainingData
-from ecf_core.evaluation.protocol import make_hold_out
+from ecf_core.evaluation.protocol import choose_hold_out
 from ecf_core.fitting import Training
 from ecf_core.training import ranks
 from ecf_core.training.devices import choose_device, device_notices
@@ -52,7 +52,7 @@ def test_the_paper_recipe_trains_on_the_gpu(planted, backbone):
 @pytest.mark.parametrize("name", [name for name in baselines.TITLES if name not in ON_CPU])
 def test_each_baseline_trains_on_the_gpu(planted, name, monkeypatch):
     monkeypatch.setattr(Schedule.__new__, "__defaults__", (1, 1))  # one epoch
-    held, model = make_hold_out(planted, "random", 0.1), baselines.baseline(name)
+    held, model = choose_hold_out(planted, "random", 0.1), baselines.baseline(name)
     with pretend_cuda() as gpu:
         data = TrainingData(held.train.likes, held.test, planted.item_tags, device=torch.device("cuda"))
         scores = model.fit(data, **model.starting_values).scores(np.arange(5))

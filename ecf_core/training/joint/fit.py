@@ -58,7 +58,9 @@ def fit_joint(
     else:
         inherited = inheritance(earlier, data, settings.seed)
         start = continued_start(vectors, inherited, settings.top_m)
-    network = JointNetwork(start, popularity, settings.reason_weight, settings.cluster_size)
+    network = JointNetwork(
+        start, popularity, settings.reason_weight, settings.cluster_size, data.like_times is not None
+    )
     _descend(network, sequences, epoch_shape(data), settings, random, on_progress)
 
     forest = shrunk(as_forest(network, data, trend, settings.top_n), probes, data.popularity)
@@ -118,7 +120,7 @@ def as_forest(network: JointNetwork, data: Dataset, trend: NDArray[np.float32], 
     new_votes = unit_rows(new_members) * np.median(np.linalg.norm(direct, axis=1))
     vectors = np.zeros((len(order), liked_vectors.shape[1]), np.float32)
     vectors[liked] = liked_vectors
-    decay = network.decay.clamp(min=0).tolist() if data.like_times is not None else (0.0, 0.0)
+    decay = network.decay.clamp(min=0).tolist()
 
     def whole(of_liked: csr_array, of_new: csr_array) -> csr_array:
         return vstack([of_liked, of_new], "csr", np.float32)[order]

@@ -45,7 +45,9 @@ class JointNetwork(nn.Module):
     log_popularity: Tensor
     confidence: Tensor
 
-    def __init__(self, start: Start, popularity: Tensor, reason_weight: float, cluster_size: float) -> None:
+    def __init__(
+        self, start: Start, popularity: Tensor, reason_weight: float, cluster_size: float, timed: bool
+    ) -> None:
         super().__init__()
         self.reason_weight, self.cluster_size, like = reason_weight, cluster_size, start.vectors
         self.register_buffer("candidates", start.candidates)
@@ -57,7 +59,7 @@ class JointNetwork(nn.Module):
         self.logits = nn.Parameter(start.logits)
         self.offsets = nn.Parameter(like.new_zeros(2, len(like)))  # on each item's log mass and log strength
         self.powers = nn.Parameter(like.new_tensor([MASS_POWER, STRENGTH_POWER]))
-        self.decay = nn.Parameter(like.new_tensor(DECAY))
+        self.decay = nn.Parameter(like.new_tensor(DECAY)) if timed else nn.Buffer(like.new_zeros(2))
         # For each tree, the log of a factor on each of the two parts of a vote.
         self.gains = nn.Parameter(like.new_zeros(2, int(start.tree_of[-1]) + 1))
 

@@ -10,6 +10,7 @@ MOST_CLUSTERS = 8
 SHARPNESS = 4  # the power of a cosine that gives a share
 # Of the liked items' masses: the usual and the most, as an unproven item should not crowd out proven ones.
 MASS_QUANTILES = (0.25, 0.75)
+MOST_SHARE = 0.05  # the mass of all new items together, against that of the liked ones
 
 
 def place_by_tags(memberships: csr_array, liked_tags: csr_array, new_tags: csr_array) -> csr_array:
@@ -23,6 +24,8 @@ def place_by_tags(memberships: csr_array, liked_tags: csr_array, new_tags: csr_a
     promise = liked_tags.T @ (np.log(masses) - np.log(masses).mean()) / (counts + 1)
     usual, most = np.quantile(masses, MASS_QUANTILES)
     mass = (usual * np.exp(queries.power(2) @ promise)).clip(max=most).astype(np.float32)
+    # Where most of the catalogue has no likes, that is evidence against it.
+    mass *= min(MOST_SHARE * masses.sum() / max(mass.sum(), 1e-30), 1)
 
     def place(items: NDArray[np.intp]) -> csr_array:
         cosines = (queries[items] @ profiles).toarray()

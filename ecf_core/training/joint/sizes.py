@@ -6,17 +6,19 @@ from typing import Any
 import numpy as np
 
 from ecf_core.data.dataset import Dataset
+from ecf_core.settings import MOST_CLUSTERS
 from ecf_core.training.joint.examples import MOST_SHOWN, MOST_TARGETS
 
 ITEMS_PER_CLUSTER = 4  # in the largest tree
-LEAST_CLUSTERS, MOST_CLUSTERS, BROAD_CLUSTERS = 8, 8192, 32
-# Every user is weighed against every cluster, so with very many users the trees stop growing.
-MOST_USER_CLUSTER_PAIRS = 15 * 10**8
+LEAST_CLUSTERS, BROAD_CLUSTERS = 8, 32
+# Every user is weighed against every cluster, so very many users get smaller trees.
+MOST_USER_CLUSTER_PAIRS, ALWAYS_AFFORDED = 2 * 10**8, 512
 ITEMS_PER_DIMENSION, LEAST_DIMENSIONS, MOST_DIMENSIONS = 20, 32, 128
 LEAST_STEPS = 10  # of an epoch
 # Every step touches every item, so a wide catalogue has larger batches.
 ITEMS_PER_EXAMPLE, BATCH_LIMITS, MOST_LIKES = 12, (2048, 8192), 2**19
 BASKETS_PER_EXAMPLE = 5  # an epoch cuts every user once, or one basket in this many if that is more
+LONGEST_EPOCH = 400_000  # examples
 SAMPLED_USERS = 1000
 MOST_EPOCHS, EXAMPLES_WANTED = 13, 150_000
 FEW_LIKES, MANY_LIKES = 50_000, 400_000
@@ -25,7 +27,8 @@ UPDATE_SHARE = 0.3  # of a fresh fit's epochs
 
 def automatic_values(data: Dataset, continues: bool) -> dict[str, Any]:
     items, (steps, batch_size) = int(np.count_nonzero(data.popularity)), epoch_shape(data)
-    clusters = min(items // ITEMS_PER_CLUSTER, MOST_CLUSTERS, MOST_USER_CLUSTER_PAIRS // len(data.users))
+    afforded = max(MOST_USER_CLUSTER_PAIRS // len(data.users), ALWAYS_AFFORDED)
+    clusters = min(items // ITEMS_PER_CLUSTER, MOST_CLUSTERS, afforded)
     epochs = min(MOST_EPOCHS, max(round(EXAMPLES_WANTED / (steps * batch_size)), 1))
     smallness = float(np.interp(np.log(data.likes.nnz), np.log([FEW_LIKES, MANY_LIKES]), [1, 0]))
     return {
@@ -53,6 +56,7 @@ def epoch_shape(data: Dataset) -> tuple[int, int]:
     if data.like_times is not None:
         examples = max(users, round(_count_baskets(data) / BASKETS_PER_EXAMPLE))
         length = min(length, MOST_SHOWN + MOST_TARGETS)
+    examples = min(examples, LONGEST_EPOCH)
     likes = examples * length
     largest = np.clip(np.count_nonzero(data.popularity) // ITEMS_PER_EXAMPLE, *BATCH_LIMITS)
     steps = max(LEAST_STEPS, math.ceil(examples / largest), math.ceil(likes / MOST_LIKES))

@@ -13,6 +13,7 @@ from ecf_core.training.sparse import FixedMatrix
 
 POWER_STEPS = 3
 SPARE_DIRECTIONS = 32  # subspace iteration gets its last directions least right
+MOST_LIKES = 20_000_000  # beyond this, an even sample of the users gives a start that is good enough
 ROWS_AT_ONCE = 2**16
 RUN_LENGTH, RUN_WEIGHT, MOST_RUNS = 3, 1 / 3, 2**21
 TAG_PULL, TAG_POWER = 7.0, -0.4  # the more likes an item has, the less its tags add
@@ -26,20 +27,22 @@ def contexts(sequences: Sequences, popularity: NDArray[np.integer]) -> csr_array
     lengths, width = np.diff(sequences.user_starts), len(popularity)
     values = (lengths.clip(1).astype(np.float32) ** -0.5).repeat(lengths)
     sets = csr_array((values, sequences.items, sequences.user_starts), (len(lengths), width))
+    every = sets.nnz // MOST_LIKES + 1
+    sets = sets[::every]
     if sequences.is_ordered:
-        sets = vstack([sets, _runs(sequences, width)], "csr")
+        sets = vstack([sets, _runs(sequences, width, every)], "csr")
     sets.data *= (popularity.astype(np.float32) ** -0.5)[sets.indices]
     return sets
 
 
-def _runs(sequences: Sequences, width: int) -> csr_array:
+def _runs(sequences: Sequences, width: int, every: int) -> csr_array:
     stride = len(sequences.items) // MOST_RUNS + 1
     firsts = np.arange(0, len(sequences.items), stride)
     places = firsts[:, None] + np.arange(RUN_LENGTH)
     within = places < sequences.bounds_of_users(firsts)[1][:, None]
     places = places[within]
     # The order inside a basket means nothing, so runs count for less the larger baskets are.
-    weight = RUN_WEIGHT * stride**0.5 * (len(sequences.basket_starts) - 1) / len(sequences.items)
+    weight = RUN_WEIGHT * (stride / every) ** 0.5 * (len(sequences.basket_starts) - 1) / len(sequences.items)
     values = np.full(len(places), weight, np.float32)
     starts = np.append(0, within.sum(1).cumsum()).astype(sequences.user_starts.dtype)
     return csr_array((values, sequences.items[places], starts), (len(firsts), width))

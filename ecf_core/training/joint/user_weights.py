@@ -44,4 +44,4 @@ class UserWeights(torch.autograd.Function):
 
 
 def _at(cells: Tensor, places: Tensor) -> Tensor:
-    return cells.gather(0, places.view(-1)).view_as(places)
+    return cells.index_select(0, places.view(-1)).view_as(places)
