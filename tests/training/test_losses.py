@@ -21,11 +21,11 @@ def four_baskets():
     return sequences_of(ecf.read_dataset(likes))
 
 
-def test_an_example_shows_the_past_as_it_was_and_counts_the_nth_next_basket_one_nth(four_baskets):
+def test_an_example_shows_the_past_as_it_was_and_counts_a_later_basket_for_less(four_baskets):
     (batch,) = batches(four_baskets, [np.array([2])], 7, 0.5, np.random.default_rng(0), CPU)
     assert dense(batch.shown, batch.ranks).tolist() == [[0, 0, 1, 0, 0, 2, 2]]
     weights = dense(batch.targets, batch.weights)
-    assert (weights / weights.max()).tolist() == [[1, 0.5, 0, 0.5, 1, 0, 0]]
+    assert (weights / weights.max())[0].tolist() == pytest.approx([1, 2**-1.5, 0, 2**-1.5, 1, 0, 0])
 
 
 def test_only_a_first_basket_is_ever_split(four_baskets):
