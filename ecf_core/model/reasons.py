@@ -12,6 +12,7 @@ from ecf_core.model.history import History
 from ecf_core.model.kept import kept
 from ecf_core.model.model import Model
 from ecf_core.model.query import Query
+from ecf_core.model.tag_kinds import is_period, tag_kinds
 from ecf_core.model.tag_shares import label_shares
 
 Kind = Literal["taste", "nearby", "repeat", "rising", "popular", "filler"]
@@ -120,18 +121,18 @@ def _reason(query: Query, item: int, citation: Citation | None) -> Reason:
 def _citable_tags(model: Model) -> list[list[str]]:
     """Each label's true tags: the user's own, then title phrases, then decades.
 
-    A shared price band is no cause, and beside the user's own tags a lone title word is mostly chance.
+    A shared price band is no cause, and nor is a minor tag such as "to-read".
     """
-    data, found = model.data, []
-    own, sources = set(data.tags), dict(zip(data.label_tags.names, data.label_tags.sources, strict=True))
-    prices = set(filter(holds_prices, set(sources.values())))
-    for label in label_shares(data, model.forest, np.arange(model.forest.n_clusters)):
-        true = [share.tag for share in label if share.true]
-        first = [tag for tag in true if tag in own]
-        derived = [tag for tag in true if tag not in own and sources[tag] not in prices]
-        derived = [tag for tag in derived if not (first and tag.isalpha())]
-        found.append(first + sorted(derived, key=lambda tag: tag[0].isdigit()))
-    return found
+    tags, kinds = model.data.label_tags, tag_kinds(model.data)
+    prices = tags.sources.isin([source for source in tags.sources.unique() if holds_prices(source)])
+    silent = kinds.minor.union(tags.names[prices])
+    return [
+        sorted(
+            (share.tag for share in label if share.true and share.tag not in silent),
+            key=lambda tag: (tag not in kinds.descriptive, is_period(tag)),
+        )
+        for label in label_shares(model.data, model.forest, np.arange(model.forest.n_clusters))
+    ]
 
 
 def _sharing_tags(model: Model, likes: list[int], tags: list[str]) -> tuple[list[int], list[str]]:

@@ -11,6 +11,7 @@ import ecf_core as ecf
 from ecf_core.model.forest import Forest
 from ecf_core.model.recommender import Recommender
 from ecf_core.model.votes import Votes
+from tests.made_up import dataset
 from tests.model.shop import shop
 from tests.model.test_explain import histories
 
@@ -59,6 +60,14 @@ def test_a_like_that_only_votes_for_a_cluster_from_outside_is_not_named(tiny):
     row = Recommender(model=model).listing(history=["a"], k=1).items[0]
     assert (row["kind"], row["likes"]) == ("nearby", [])
     assert row["reason"] == "From a neighbouring taste for soul, with 1 like behind it."
+
+
+def test_a_personal_tag_is_no_reason(tiny):
+    tags = {"a": "jazz|to-read", "b": "soul", "c": "folk", "d": "jazz|to-read", "e": "metal"}
+    data = dataset({"ann": "a b", "bob": "c", "cy": "c d", "di": "e"}, tags)
+    forest = replace(tiny.forest, labels=[["to-read", "jazz"], [], []])
+    row = Recommender(model=replace(tiny, data=data, forest=forest)).listing("ann").items[0]
+    assert (row["item"], row["shared_tags"]) == ("d", ["jazz"])
 
 
 def test_the_cluster_of_popular_items_is_never_called_a_taste(tiny):
