@@ -8,7 +8,7 @@ from ecf_core.cli.source import with_source
 from ecf_core.data.reading.options import flag
 
 if TYPE_CHECKING:
-    from ecf_core.jobs.tasks import DataSource
+    from ecf_core.jobs.data_source import DataSource
 
 
 @with_source

@@ -11,7 +11,7 @@ from ecf_core.data.named import DATASETS
 from ecf_core.data.reading.options import ReadOptions, flag
 
 if TYPE_CHECKING:
-    from ecf_core.jobs.tasks import DataSource
+    from ecf_core.jobs.data_source import DataSource
 
 # Where the command line cannot take the type that Python does.
 _FLAG_TYPES: dict[str, Any] = {"event_weights": list[str], "tag_edits": str}
@@ -45,7 +45,7 @@ def _source(
     folder: Annotated[Path | None, Option(metavar="DIR", help="Your copy of the named data set.")] = None,
     from_run: Annotated[str | None, Option(metavar="NAME", help="Use the data inside this run.")] = None,
 ) -> "DataSource":
-    from ecf_core.jobs.tasks import DataSource
+    from ecf_core.jobs.data_source import DataSource
 
     return DataSource(
         dataset=dataset, interactions=interactions, items=items, folder=folder, run=from_run, options=options

@@ -5,14 +5,11 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field
 
 from ecf_core.jobs.comparing import Compare, Sweep
-from ecf_core.jobs.data_source import DataSource
 from ecf_core.jobs.training import Train, Update
 from ecf_core.progress import OnProgress
 from ecf_core.run import load
 from ecf_core.store.artifacts import find_run
 from ecf_core.store.atomic import check_writable
-
-Source = DataSource
 
 
 class SuggestTags(BaseModel, frozen=True):

@@ -1,8 +1,7 @@
-"""Which catalogue a data set is an export of, and what identifies an item in it, and adding tags to it."""
+"""Which catalogue a data set is an export of, and what identifies an item in it."""
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -10,9 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
-from ecf_core.arrays import indicator
 from ecf_core.data.dataset import Dataset
 from ecf_core.errors import EcfError
 from ecf_core.store.folder import read_run
@@ -60,23 +57,4 @@ def item_marks(data: Dataset, items: NDArray[np.integer]) -> pd.DataFrame:
             ],
         },
         dtype=str,
-    )
-
-
-def with_tags(data: Dataset, pairs: Iterable[tuple[str, str]]) -> Dataset:
-    """The user's own tags and these (item, tag) pairs, in place of any added before. All must be known."""
-
-    def marked(pairs: Iterable[tuple[str, str]]) -> csr_array:
-        rows = pd.DataFrame(list(pairs), columns=["item", "tag"], dtype=str)
-        return indicator(
-            data.items.get_indexer(rows["item"]), data.tags.get_indexer(rows["tag"]), data.item_tags.shape
-        )
-
-    own = data.item_tags > marked(data.report.added_tags)
-    items, tags = (marked(pairs) > own).nonzero()
-    added = tuple(zip(data.items[items].tolist(), data.tags[tags].tolist(), strict=True))
-    return replace(
-        data,
-        item_tags=(own + marked(added)).sorted_indices(),
-        report=data.report.model_copy(update={"added_tags": added}),
     )

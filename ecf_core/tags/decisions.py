@@ -11,10 +11,11 @@ import numpy as np
 import pandas as pd
 
 from ecf_core.data.dataset import Dataset, Id
+from ecf_core.data.tag_edits import with_tags
 from ecf_core.errors import EcfError
 from ecf_core.store.artifacts import artifacts_folder
 from ecf_core.tags import log
-from ecf_core.tags.catalogue import catalogue_of, continuing, item_marks, saved_catalogue, with_tags
+from ecf_core.tags.catalogue import catalogue_of, continuing, item_marks, saved_catalogue
 from ecf_core.tags.corrected_file import CorrectedFile, corrected_file, items_table
 from ecf_core.tags.migration import migrate
 from ecf_core.tags.review import ADOPTABLE, Review

@@ -10,8 +10,9 @@ import time
 import pytest
 
 import ecf_core as ecf
+from ecf_core.jobs.data_source import DataSource
 from ecf_core.jobs.runner import cancel_job, current_job, dismiss_job, start_job
-from ecf_core.jobs.tasks import DataSource, Train
+from ecf_core.jobs.training import Train
 from ecf_core.store.artifacts import saved_runs
 from tests.made_up import QUICK
 

@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 
 import ecf_core as ecf
 from ecf_core.cli import main
+from ecf_core.data.tag_edits import with_tags
 from ecf_core.spreadsheet import to_csv
-from ecf_core.tags.catalogue import with_tags
 from ecf_core.tags.corrected_file import corrected_file, corrected_remarks, items_table
 from tests.made_up import QUICK
 
