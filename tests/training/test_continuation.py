@@ -9,6 +9,8 @@ import pytest
 import ecf_core as ecf
 from ecf_core.fitting import Training
 from ecf_core.model.cluster_matching import member_cosines
+from ecf_core.model.model import Model
+from ecf_core.training.fit import fit_forest
 from tests.made_up import QUICK, planted_tables
 
 SETTINGS = QUICK.changed(clusters=18, test_share=0)
@@ -74,3 +76,23 @@ def test_a_paper_run_is_fitted_afresh_and_a_number_goes_only_to_the_same_members
     assert kept_share(earlier, other) == (other.forest.sizes[live] > 0).mean() < 1
     other.save(tmp_path / "run")
     pd.testing.assert_frame_equal(ecf.load(tmp_path / "run").recommend("u1"), other.recommend("u1"))
+
+
+@pytest.mark.parametrize("seed", range(9))
+def test_any_small_data_can_be_fitted_and_continued_from_any_other(seed):
+    random, earlier = np.random.default_rng(seed), None
+    settings = ecf.Settings(epochs=1, trees=int(random.integers(1, 4)), device="cpu")
+    for _ in range(3):
+        users, items, moments, rows = random.choice([1, 2, 5, 40, 300], 4)
+        likes = pd.DataFrame(
+            {"user": 1 + random.integers(users, size=rows), "item": random.integers(items, size=rows)}
+        )
+        if seed % 3:
+            likes["time"] = random.integers(moments, size=rows) * 86_400 + (1.7e9 if seed % 3 == 2 else 0)
+        data = ecf.read_dataset(likes)
+        forest = fit_forest(data, settings, start=earlier)
+        scores = forest.scores(forest.user_weights(data.histories))
+        assert np.isfinite(scores).all() and scores.min() >= 0
+        assert forest.memberships.sum(axis=1).min() > 0
+        assert earlier is None or forest.n_clusters >= earlier.forest.n_clusters
+        earlier = Model(data=data, forest=forest, atlas=pd.DataFrame())

@@ -29,7 +29,7 @@ from ecf_core.training.joint.start import continued_start, fresh_start
 from ecf_core.training.joint.trend import fit_trend
 from ecf_core.training.true_tags import true_tags
 
-DAMPING = 0.6
+DAMPING = 0.6  # the step size falls by this power of how often an example repeats
 PRUNED_BELOW = 0.01  # of the item's largest membership
 
 
