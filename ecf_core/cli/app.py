@@ -43,7 +43,8 @@ def app(
     if no_browser:
         arguments.append("--server.headless=true")
     # Given a foreign origin, Streamlit would ask the internet for this computer's addresses, and trust them.
-    net_util.get_internal_ip = net_util.get_external_ip = lambda: None
+    for lookup in ("get_internal_ip", "get_external_ip"):
+        setattr(net_util, lookup, lambda: None)
     _train_demo_if_empty()
     streamlit(arguments, prog_name="streamlit", standalone_mode=False)
 

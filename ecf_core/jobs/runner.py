@@ -1,6 +1,5 @@
 """Run one task at a time in a child process. Its state is on disk, so every tab and process sees it."""
 
-import os
 import subprocess
 import sys
 import time
@@ -79,8 +78,6 @@ def start_job(task: Task) -> Job:
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
-                # Spinning threads would starve the app, and stall each other whenever the app gets a core.
-                env={"OMP_WAIT_POLICY": "PASSIVE", **os.environ},
             )
         job = Job(task=task, pid=child.pid, process_began=child.create_time())
         record(job)

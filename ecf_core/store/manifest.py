@@ -50,8 +50,8 @@ class Manifest(_Versioned, frozen=True):
 
     @classmethod
     def now(cls, **fields: Any) -> "Manifest":
-        made = {"package_version": version("ecf-explorer"), "created": datetime.now(UTC)}
-        return cls(format_version=FORMAT_VERSION, **made, **fields)
+        made, package = datetime.now(UTC), version("ecf-explorer")
+        return cls(format_version=FORMAT_VERSION, package_version=package, created=made, **fields)
 
     @property
     def next_settings(self) -> Settings:
