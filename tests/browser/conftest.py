@@ -32,7 +32,7 @@ def stock(planted, tmp_path_factory):
     items.loc[0, "title"] = "=1+1"
     items["tags"] = f"{HOSTILE} " + items["tags"].str.split("|").str[0]
     likes["user"] = likes["user"].replace({"u0": HOSTILE, "u1": "9007199254740993", "u2": "9007199254740992"})
-    odd = ecf.train(ecf.read_dataset(likes, items, name=HOSTILE), QUICK)
+    odd = ecf.train(ecf.read_dataset(likes, items, name=HOSTILE, tag_separator="none"), QUICK)
     odd.suggest_tags()
     odd.save(folder / "odd")
     ecf.train(planted, QUICK).save(folder / "records")  # the newer one, so it opens first

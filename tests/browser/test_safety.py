@@ -20,7 +20,7 @@ VIEWS = [
     "try_it?like=jazz-1&like=soul-1&drop=soul-1",
     "missing_tags?least=0",
     "missing_tags?view=Decisions",
-    "audiences?view=Profiles",
+    "audiences?of=Tag",
     f"why?user=no{ODD}",
 ]
 
@@ -41,7 +41,7 @@ def test_users_text_shows_as_typed_on_every_page(visit, artifacts):
 def test_users_text_shows_as_typed_in_figures(visit):
     tab = visit("why?run=odd")
     expect(tab.main.locator(CHART)).to_contain_text("<b>$a$</b>")
-    tab.go("?run=odd&broad=all")
+    tab.go("?run=odd&broad=0")
     tab.hover_point(tab.main.locator(".scatterlayer .point").last)
     expect(tab.page.locator(".hovertext")).to_contain_text("![x](http://localhost:9/x.png)")
     assert not tab.page.locator(".hovertext a").count()
