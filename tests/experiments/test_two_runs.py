@@ -10,7 +10,7 @@ from tests.made_up import QUICK, planted_tables
 def test_only_differing_settings_are_listed():
     assert differing_settings(QUICK, QUICK.changed(trees=5)).to_numpy().tolist() == [["Trees", "3", "5"]]
     across = differing_settings(QUICK, QUICK.changed(recipe="paper")).set_index("setting")
-    assert across.loc["Noise"].tolist() == [str(QUICK.noise), ""]
+    assert across.loc["Patience"].tolist() == ["", "10"]
 
 
 def test_accuracy_is_paired_only_on_the_same_test(run, planted):
