@@ -11,7 +11,7 @@ import pandas as pd
 from ecf_core.errors import EcfError
 from ecf_core.model import browse, trends
 from ecf_core.model.changes import Changes
-from ecf_core.model.name_sheet import edited_names, name_sheet
+from ecf_core.model.name_sheet import edited_names, names_table
 from ecf_core.model.recommender import Recommender
 from ecf_core.spreadsheet import to_csv
 from ecf_core.store.atomic import whole_file
@@ -42,7 +42,7 @@ class Browsing(Recommender, ABC):
     def export_names(self, path: str | Path) -> None:
         """Writes a CSV file of every cluster's name, for `import_names` to read once it is edited."""
         with whole_file(Path(path).expanduser()) as draft:
-            draft.write_bytes(to_csv(name_sheet(self.model)).encode("utf-8-sig"))
+            draft.write_bytes(to_csv(names_table(self.model)).encode("utf-8-sig"))
 
     def import_names(self, names: str | Path | pd.DataFrame) -> int:
         """Takes a table with `cluster` and `name`, whole or not at all. Returns how many names changed."""
@@ -54,7 +54,7 @@ class Browsing(Recommender, ABC):
 
     def trends(self, broad: bool = False) -> pd.DataFrame:
         """Each cluster's or broad taste's recent share of likes beside its earlier one, surest rise first."""
-        return trends.trends(self.model, broad)
+        return trends.trend_table(self.model, broad)
 
     def share_over_time(self, cluster: int | None = None, broad: bool = False) -> pd.DataFrame:
         """One cluster's share of likes in each period, or every one's. With `broad`, a broad taste's."""

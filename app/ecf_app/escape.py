@@ -2,7 +2,7 @@
 
 import re
 
-from ecf_core.figures.escape import markup, plotly
+from ecf_core.figures import markup, plotly
 
 __all__ = ["markdown", "markup", "plotly"]
 

@@ -11,9 +11,9 @@ from ecf_app.widgets.jobs import is_busy
 from ecf_app.widgets.links import link
 from ecf_app.widgets.text import on_page
 from ecf_app.widgets.welcome import has_demo, show_welcome
-from ecf_core import figures
-from ecf_core.errors import EcfError, one_line
-from ecf_core.store.artifacts import saved_runs
+from ecf_core import EcfError, figures
+from ecf_core.errors import one_line
+from ecf_core.store import saved_runs
 
 HERE = Path(__file__).parent
 

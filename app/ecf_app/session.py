@@ -8,8 +8,8 @@ from typing import TypeVar
 
 import streamlit as st
 
-from ecf_core.run import Run, load
-from ecf_core.store.cluster_names import read_names
+from ecf_core import Run, load
+from ecf_core.store import read_names
 
 RUNS_IN_MEMORY = 3
 T = TypeVar("T")

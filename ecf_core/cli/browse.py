@@ -50,7 +50,7 @@ def names(
     format: FormatOption = None,
 ) -> None:
     """Export the clusters' names for a spreadsheet, or import them."""
-    from ecf_core.model.name_sheet import name_sheet
+    from ecf_core.model.name_sheet import names_table
 
     opened = open_run(run)
     if edited:
@@ -59,7 +59,7 @@ def names(
         opened.export_names(out)
         say(f"Wrote {out}. Edit its name column, then bring it back with --import.")
     if not (edited or out):
-        print_table(name_sheet(opened.model), format)
+        print_table(names_table(opened.model), format)
 
 
 def trends(
@@ -74,7 +74,7 @@ def trends(
     format: FormatOption = None,
 ) -> None:
     """List the tastes that are rising and falling."""
-    from ecf_core.model.timeline import timeline
+    from ecf_core.model.timeline import timeline_of
     from ecf_core.model.trends import percent
 
     opened = open_run(run)
@@ -86,7 +86,7 @@ def trends(
         table = opened.share_over_time(cluster, broad)
     else:
         table = opened.trends(broad) if cluster is None else opened.items_behind(cluster, k, broad)
-        say(f"Shares of likes: {timeline(opened.model).description}.")
+        say(f"Shares of likes: {timeline_of(opened.model).description}.")
     if chosen(format) == "table" and not changes:
         shares = table.columns.intersection(["earlier", "recent", "change", "share"])
         table[shares] = table[shares].map(percent)

@@ -1,1 +1,5 @@
 """Comparisons and sweeps: many models measured on one split, and the stored results."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

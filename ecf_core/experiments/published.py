@@ -82,5 +82,5 @@ Last-FM,ECF_LGN,0.0876,0.0792,0.7831,0.6430,0.1590,0.3042,1.5758""",
 }
 
 
-def published(table: str) -> pd.DataFrame:
+def published_table(table: str) -> pd.DataFrame:
     return pd.read_csv(StringIO(TABLES[table]))

@@ -1,1 +1,5 @@
 """Background work for the app: one task at a time, in a child process."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

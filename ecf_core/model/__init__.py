@@ -1,1 +1,5 @@
 """A trained forest as plain arrays, and the questions it answers. Nothing here imports torch."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

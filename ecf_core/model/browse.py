@@ -113,7 +113,7 @@ def members(model: Model, cluster: int) -> pd.DataFrame:
     )
 
 
-def tag_shares(model: Model, cluster: int) -> pd.DataFrame:
+def tag_share_table(model: Model, cluster: int) -> pd.DataFrame:
     """For each tag of the label: its share of the members, of their weight, and of the catalogue."""
     label, tags = model.forest.labels[cluster], model.data.label_tags
     has_tag = tags.items[:, tags.names.get_indexer(label)].toarray()

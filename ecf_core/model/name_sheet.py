@@ -8,7 +8,7 @@ from ecf_core.model.model import Model
 from ecf_core.spreadsheet import unguarded
 
 
-def name_sheet(model: Model) -> pd.DataFrame:
+def names_table(model: Model) -> pd.DataFrame:
     """A row for each cluster, by broad taste. Only `name` is meant to be edited."""
     table = overview(model).sort_values("broad_taste", kind="stable", ignore_index=True)
     table["automatic_name"] = model.atlas["name"].to_numpy()[table["cluster"]]

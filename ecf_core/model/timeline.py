@@ -40,7 +40,7 @@ def has_trends(model: Model) -> bool:
     return _timeline(model.data) is not None
 
 
-def timeline(model: Model) -> Timeline:
+def timeline_of(model: Model) -> Timeline:
     if (found := _timeline(model.data)) is None:
         raise EcfError(NEEDS_DATES)
     return found

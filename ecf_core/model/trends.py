@@ -13,7 +13,7 @@ from ecf_core.model.broad_tastes import broad_taste_of, like_parts, taste_parts
 from ecf_core.model.browse import broad_tastes
 from ecf_core.model.kept import kept
 from ecf_core.model.model import Model
-from ecf_core.model.timeline import timeline
+from ecf_core.model.timeline import timeline_of
 
 SURE = 2.5  # standard errors
 FEWEST_USERS = 5
@@ -31,7 +31,7 @@ class _Shares(NamedTuple):
     users: int
 
 
-def trends(model: Model, broad: bool = False, numbers: list[int] | None = None) -> pd.DataFrame:
+def trend_table(model: Model, broad: bool = False, numbers: list[int] | None = None) -> pd.DataFrame:
     """Each cluster's or broad taste's share of likes, `earlier` and `recent`, surest rise first.
 
     `sureness` is the change in standard errors, with users as the units, so that one busy user is no trend.
@@ -47,7 +47,7 @@ def trends(model: Model, broad: bool = False, numbers: list[int] | None = None) 
 
 def surest(model: Model, direction: str, broad: bool) -> pd.DataFrame:
     """The rows of `trends` that are "rising" or "falling", surest first and without near-twins."""
-    table = trends(model, broad)
+    table = trend_table(model, broad)
     table = table[table["direction"] == direction][:: 1 if direction == "rising" else -1]
     return (
         table if broad else table[table["cluster"].isin(model.one_of_each_group(table["cluster"].to_numpy()))]
@@ -56,7 +56,7 @@ def surest(model: Model, direction: str, broad: bool) -> pd.DataFrame:
 
 def shares_over_time(model: Model, numbers: list[int] | None = None, broad: bool = False) -> pd.DataFrame:
     """A row for each of these clusters or broad tastes and each period that has likes."""
-    time, (table, parts) = timeline(model), _subjects(model, broad, numbers)
+    time, (table, parts) = timeline_of(model), _subjects(model, broad, numbers)
     totals = time.likes @ like_parts(model.forest).sum(axis=1)
     periods = np.flatnonzero(totals)
     likes = (time.likes[periods] @ parts).toarray().T
@@ -73,7 +73,7 @@ def shares_over_time(model: Model, numbers: list[int] | None = None, broad: bool
 
 def items_behind(model: Model, number: int, broad: bool = False, k: int = 10) -> pd.DataFrame:
     """The members that moved a share most, the way that it went, with their mean likes in a period."""
-    time, parts = timeline(model), _subjects(model, broad, [number]).parts.sum(axis=1)
+    time, parts = timeline_of(model), _subjects(model, broad, [number]).parts.sum(axis=1)
     earlier, recent = time.earlier.sum(axis=0), time.recent.sum(axis=0)
     counted = like_parts(model.forest).sum(axis=1)
     change = parts * (recent / max(recent @ counted, 1e-30) - earlier / max(earlier @ counted, 1e-30))
@@ -118,7 +118,7 @@ def _cluster_changes(model: Model) -> dict[str, NDArray[np.float64]]:
 
 
 def _changes(model: Model, parts: csr_array) -> dict[str, NDArray[np.float64]]:
-    time, counted = timeline(model), like_parts(model.forest).sum(axis=1)
+    time, counted = timeline_of(model), like_parts(model.forest).sum(axis=1)
     earlier, recent = (_shares(likes, parts, counted) for likes in (time.earlier, time.recent))
     # A stretch in which few or none liked the subject would seem certain, so it takes the other's spread.
     variance = np.maximum(earlier.spread, recent.spread) * (1 / earlier.likes + 1 / recent.likes)

@@ -22,7 +22,7 @@ from ecf_core.model.browse import broad_tastes, overview
 from ecf_core.model.changes import Changes
 from ecf_core.model.model import Model
 from ecf_core.model.search import PLAIN_LETTERS
-from ecf_core.model.timeline import has_trends, timeline
+from ecf_core.model.timeline import has_trends, timeline_of
 from ecf_core.store.manifest import Manifest
 
 MEMBERS_SHOWN, TRENDS_SHOWN = 20, 5
@@ -97,7 +97,7 @@ def _heaviest(model: Model, cluster: int) -> list[tuple[int, float]]:
 
 
 def _trends(model: Model) -> dict[str, Any]:
-    time, levels = timeline(model), []
+    time, levels = timeline_of(model), []
     for broad in (True, False):
         for direction in ("rising", "falling"):
             table = trends.surest(model, direction, broad).head(TRENDS_SHOWN)

@@ -1,1 +1,5 @@
 """The run folder: its manifest, its files, and atomic writes."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,7 +1,7 @@
 import pytest
 
 from ecf_core.figures.bars import tag_share_bars
-from ecf_core.model.browse import tag_shares
+from ecf_core.model.browse import tag_share_table
 
 
 def dots(figure):
@@ -29,6 +29,6 @@ def test_a_broad_tastes_map_has_its_niches(run):
 
 
 def test_tag_bars_set_the_cluster_against_the_catalogue(tiny):
-    bars = {trace.name: trace.x for trace in tag_share_bars(tag_shares(tiny, 0)).data}
+    bars = {trace.name: trace.x for trace in tag_share_bars(tag_share_table(tiny, 0)).data}
     assert bars["Members, by count"] == (0.75, 0.5)
     assert bars["Whole catalogue"] == pytest.approx((0.6, 0.4))

@@ -15,7 +15,7 @@ from ecf_core.evaluation.clusters import (
     utilisation,
 )
 from ecf_core.evaluation.rival_clusters import k_means_clusters, labelled, random_clusters, tag_clusters
-from ecf_core.experiments.published import published
+from ecf_core.experiments.published import published_table
 
 
 def marks(*rows):
@@ -59,7 +59,7 @@ def test_eq_22():
 
 @pytest.mark.parametrize("data", ["Xbox", "MovieLens", "Last-FM"])
 def test_overall_gives_the_papers_own_column(data):
-    table = published("Table 3").query("data == @data").set_index("model").rename(columns=str.lower)
+    table = published_table("Table 3").query("data == @data").set_index("model").rename(columns=str.lower)
     rows = table[list(CLUSTER_METRICS)].to_dict("index")
     assert [overall(row, rows["Random"]) for row in rows.values()] == pytest.approx(
         table["overall"].tolist(), abs=2e-4

@@ -16,7 +16,7 @@ def style(item):
 
 def test_tag_shares_on_a_worked_example(tiny):
     # Cluster 0 holds a, b, c and d with weights 2, 1, 1 and 4.
-    assert browse.tag_shares(tiny, 0).to_numpy().tolist() == [
+    assert browse.tag_share_table(tiny, 0).to_numpy().tolist() == [
         ["jazz", 0.75, 0.875, pytest.approx(0.6)],
         ["soul", 0.5, 0.25, pytest.approx(0.4)],
     ]

@@ -9,7 +9,7 @@ import ecf_core as ecf
 from ecf_core.cli import main
 from ecf_core.errors import EcfError
 from ecf_core.model import trends
-from ecf_core.model.timeline import timeline
+from ecf_core.model.timeline import timeline_of
 from tests.made_up import planted_tables
 
 END = pd.Timestamp("2024-12-31")
@@ -34,13 +34,15 @@ def dated(run):
 
 
 def test_a_planted_rise_is_found_with_the_items_behind_it(dated):
-    assert timeline(dated).description == "4 Dec 2024 to 31 Dec 2024 against 11 Sep 2024 to 3 Dec 2024"
+    assert timeline_of(dated).description == "4 Dec 2024 to 31 Dec 2024 against 11 Sep 2024 to 3 Dec 2024"
     for broad in (True, False):
-        table = trends.trends(dated, broad)
+        table = trends.trend_table(dated, broad)
         first = table.iloc[0]
         assert first["direction"] == "rising" and "jazz" in first["name"].lower()
         assert table[["earlier", "recent"]].sum().tolist() == pytest.approx([1, 1])
-        assert trends.trends(dated, broad, [first.iloc[0]])["sureness"][0] == pytest.approx(first["sureness"])
+        assert trends.trend_table(dated, broad, [first.iloc[0]])["sureness"][0] == pytest.approx(
+            first["sureness"]
+        )
         behind = trends.items_behind(dated, first.iloc[0], broad, k=1000)
         assert behind["item"][:5].str.startswith("jazz").all()
         assert behind["change"].sum() == pytest.approx(first["change"], rel=0.1)
@@ -62,15 +64,15 @@ def test_one_busy_user_and_a_mistyped_date_make_no_trend(run):
     ]
     likes.loc[0, "date"] = pd.Timestamp("2042-12-31")
     model = with_data(run, pd.concat([likes, *sprees], ignore_index=True), items)
-    assert timeline(model).edges[-1] == END + pd.Timedelta(days=1)
-    assert "rising" not in set(trends.trends(model, broad=True)["direction"])
+    assert timeline_of(model).edges[-1] == END + pd.Timedelta(days=1)
+    assert "rising" not in set(trends.trend_table(model, broad=True)["direction"])
 
 
 def test_without_dates_it_says_what_it_needs(run):
     likes, items = planted_tables()
     for model in (run.model, with_data(run, likes.assign(date=END), items)):
         with pytest.raises(EcfError, match="need a date"):
-            trends.trends(model)
+            trends.trend_table(model)
 
 
 def test_the_command_prints_the_librarys_tables(run, dated, artifacts, capsys):

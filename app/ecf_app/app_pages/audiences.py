@@ -15,8 +15,7 @@ from ecf_app.widgets.pickers import cluster_choices, item_choices, label_tag_cho
 from ecf_app.widgets.profile import show_profile
 from ecf_app.widgets.tables import bar, download, page_of, show_table, turn_pages
 from ecf_app.widgets.views import pick_view
-from ecf_core.model.arguments import split_ids
-from ecf_core.model.audiences import fans_of
+from ecf_core.model import fans_of, split_ids
 
 KINDS = {
     "Cluster": (cluster_choices, "Weight", "have a weight for this cluster"),

@@ -11,10 +11,9 @@ from ecf_app.widgets.links import go_to, link
 from ecf_app.widgets.pictures import pictures_switch, with_pictures
 from ecf_app.widgets.tables import bar, download, show_cluster_links, show_table
 from ecf_app.widgets.trend_details import show_trend
-from ecf_core.figures.bars import tag_share_bars
-from ecf_core.model.browse import describe, nearest_clusters, tag_shares
-from ecf_core.model.timeline import has_trends
-from ecf_core.store.cluster_names import LONGEST_NAME
+from ecf_core.figures import tag_share_bars
+from ecf_core.model import describe, has_trends, nearest_clusters, tag_share_table
+from ecf_core.store import LONGEST_NAME
 
 run = current_run()
 if not url.get("cluster"):
@@ -66,7 +65,7 @@ with st.grid(2, min_column_width=300, gap="medium"):
             anchor=False,
             help="A tag says something if members have it far more often than the catalogue does.",
         )
-        if len(shares := tag_shares(run.model, cluster)):
+        if len(shares := tag_share_table(run.model, cluster)):
             show_chart(tag_share_bars(shares), "Each tag's share of the members and of the catalogue")
             download(shares, "tag-shares")
         else:

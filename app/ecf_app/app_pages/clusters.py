@@ -14,10 +14,8 @@ from ecf_app.widgets.pictures import pictures_switch
 from ecf_app.widgets.sharing import show_names_file, show_report_button
 from ecf_app.widgets.tables import download, page_of, turn_pages
 from ecf_app.widgets.trend_details import show_trend
-from ecf_core.figures.cluster_map import niche_map, search_map, whole_map
-from ecf_core.model.browse import broad_tastes, overview
-from ecf_core.model.cluster_search import find_items
-from ecf_core.model.timeline import has_trends
+from ecf_core.figures import niche_map, search_map, whole_map
+from ecf_core.model import find_items, has_trends, overview
 
 CARDS = 12
 ORDERS = {
@@ -73,7 +71,7 @@ def show_found() -> None:
 
 
 run = current_run()
-search, tastes = url.get("search")[:200].strip(), broad_tastes(run.model).set_index("broad_taste", drop=False)
+search, tastes = url.get("search")[:200].strip(), run.broad_tastes().set_index("broad_taste", drop=False)
 broad = url.choice("broad", [None, "all", *tastes.index])
 
 if search or broad is not None:

@@ -14,16 +14,10 @@ from ecf_app.widgets.links import link
 from ecf_app.widgets.tag_editor import show_tag_editor, waiting_edits
 from ecf_app.widgets.upload import lasting_upload
 from ecf_app.widgets.welcome import offer_public_data
-from ecf_core.data.dataset import Dataset
-from ecf_core.data.lookups import is_among
-from ecf_core.data.reading.options import Question
-from ecf_core.data.tag_edits import edits_in, with_tag_edits
-from ecf_core.errors import EcfError
-from ecf_core.jobs.data_source import DataSource
-from ecf_core.jobs.runner import current_job
-from ecf_core.jobs.training import Train
-from ecf_core.run import Run
-from ecf_core.tags.decisions import TagDecisions
+from ecf_core import Dataset, EcfError, Run
+from ecf_core.data import Question, edits_in, is_among, with_tag_edits
+from ecf_core.jobs import DataSource, Train, current_job
+from ecf_core.tags import TagDecisions
 
 
 @st.cache_resource(max_entries=1, show_spinner="Reading the files…")

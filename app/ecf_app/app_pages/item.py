@@ -9,7 +9,7 @@ from ecf_app.widgets.cluster_cards import show_trail
 from ecf_app.widgets.links import go_to, link
 from ecf_app.widgets.pictures import pictures, pictures_switch, with_pictures
 from ecf_app.widgets.tables import bar, show_cluster_links, show_table
-from ecf_core.model.browse import describe
+from ecf_core.model import describe
 
 run = current_run()
 if not (item := url.get("item")):

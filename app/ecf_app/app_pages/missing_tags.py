@@ -9,7 +9,7 @@ from ecf_app.widgets.pickers import item_choices, tag_choices
 from ecf_app.widgets.tag_decisions import current_review, show_counts, show_decisions, show_undo
 from ecf_app.widgets.tag_review import offer_search, show_suggestions, show_trial
 from ecf_app.widgets.views import pick_view
-from ecf_core.tags.suggestions import open_suggestions
+from ecf_core.tags import open_suggestions
 
 LEVELS = list(range(0, 100, 5))
 USUAL_LEVEL = 30

@@ -10,9 +10,8 @@ from ecf_app.widgets.charts import show_chart
 from ecf_app.widgets.links import link
 from ecf_app.widgets.pictures import pictures, pictures_switch
 from ecf_app.widgets.tables import download, show_table
-from ecf_core.figures.trend_lines import share_lines
-from ecf_core.model import trends
-from ecf_core.model.timeline import NEEDS_DATES, has_trends, timeline
+from ecf_core.figures import share_lines
+from ecf_core.model import NEEDS_DATES, has_trends, percent, shares_over_time, surest, timeline_of
 
 LEVELS = ["Broad tastes", "Niches"]
 SHOWN, TITLES = 6, 3
@@ -44,11 +43,11 @@ def show_changes(changes: pd.DataFrame, summary: str) -> None:
 
 def show_direction(direction: str, broad: bool) -> None:
     st.subheader(direction.capitalize(), anchor=False)
-    table = trends.surest(run.model, direction, broad).head(SHOWN)
+    table = surest(run.model, direction, broad).head(SHOWN)
     if not (numbers := table.iloc[:, 0].tolist()):
         st.caption(f"None is {direction} by more than chance would explain.")
         return
-    lines = share_lines(trends.shares_over_time(run.model, numbers, broad), timeline(run.model))
+    lines = share_lines(shares_over_time(run.model, numbers, broad), timeline_of(run.model))
     show_chart(lines, f"The shares of the {direction} tastes over time")
     with st.grid(min_column_width=270, key=direction):
         for number, row in zip(numbers, table.itertuples(), strict=True):
@@ -59,7 +58,7 @@ def show_direction(direction: str, broad: bool) -> None:
                 else:
                     link("cluster", row.name, cluster=number)
                 text.show(
-                    text.strong(f"{trends.percent(row.earlier)} → {trends.percent(row.recent)} of likes"),
+                    text.strong(f"{percent(row.earlier)} → {percent(row.recent)} of likes"),
                     text.faint(f"Behind the {'rise' if direction == 'rising' else 'fall'}:"),
                     pictures(items["item"]),
                     *map(text.clipped, items["title"]),
@@ -80,7 +79,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
     st.segmented_control(
         "Level", LEVELS, required=True, label_visibility="collapsed", **url.tied("level", level)
     )
-    st.caption(f"{timeline(run.model).description}. The recent part is shaded.")
+    st.caption(f"{timeline_of(run.model).description}. The recent part is shaded.")
     pictures_switch()
 broad = level == LEVELS[0]
 show_direction("rising", broad)

@@ -13,9 +13,8 @@ from ecf_app.widgets.rules import FILTERS, MORE_RULES, filter_controls, repeats_
 from ecf_app.widgets.steering import taste_controls
 from ecf_app.widgets.tables import download
 from ecf_app.widgets.views import pick_view
-from ecf_core.model.examples import example_histories
-from ecf_core.model.query import make_query
-from ecf_core.model.steering import Steering
+from ecf_core import Steering
+from ecf_core.model import example_histories, make_query
 
 VIEWS = ["Before and after", "Why", "Playlists"]
 STEERING = ("steer", *FILTERS, *MORE_RULES)

@@ -17,10 +17,8 @@ from ecf_app.widgets.recommendations import Question, show_recommendations
 from ecf_app.widgets.rules import repeats_toggle
 from ecf_app.widgets.tables import show_table
 from ecf_app.widgets.views import pick_view
-from ecf_core.model.browse import liked_items
-from ecf_core.model.examples import example_users
-from ecf_core.model.steering import Steering
-from ecf_core.run import Run
+from ecf_core import Run, Steering
+from ecf_core.model import example_users, liked_items
 
 VIEWS = ["Recommendations", "History and tastes", "Playlists", "Why not…?"]
 

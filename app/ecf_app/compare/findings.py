@@ -5,8 +5,7 @@ import streamlit as st
 
 from ecf_app import escape
 from ecf_app.compare.metrics import name_of
-from ecf_core.experiments import tables
-from ecf_core.experiments.study import Study
+from ecf_core.experiments import Candidates, Study, intervals, setting_texts
 
 LOWER_IS_BETTER = ("paths", "cpu_seconds")
 
@@ -22,15 +21,15 @@ def verdict(gap: float, margin: float) -> str:
     )
 
 
-def accuracy(study: Study, candidates: tables.Candidates, metric: str) -> str:
+def accuracy(study: Study, candidates: Candidates, metric: str) -> str:
     """The best ECF model against the best baseline, or else the best model against the next."""
-    ranked = tables.intervals(study, candidates, metric, next(iter(candidates.values())))
+    ranked = intervals(study, candidates, metric, next(iter(candidates.values())))
     if len(ranked) == 1:
         return f"{ranked['model'][0]} has {name_of(metric)} {ranked['value'][0]:.3f}."
     forests = [title for title in ranked["model"] if candidates[title].settings]
     baselines = [title for title in ranked["model"] if title not in forests]
     own, rival = (forests[0], baselines[0]) if forests and baselines else ranked["model"][:2]
-    rows = tables.intervals(study, candidates, metric, candidates[rival]).set_index("model")
+    rows = intervals(study, candidates, metric, candidates[rival]).set_index("model")
     role = f", the best of {len(baselines)} baselines" if forests and len(baselines) > 1 else ""
     return (
         f"{own} is {verdict(*rows.loc[own, ['difference', 'difference_margin']])} {rival}{role}: "
@@ -73,9 +72,7 @@ def sweep(table: pd.DataFrame, axes: dict[str, str], metric: str) -> str:
         metric, ascending=metric in LOWER_IS_BETTER, kind="stable"
     )
     best, worst = ranked.iloc[0], ranked.iloc[-1]
-    setting = " and ".join(
-        f"{title} at {tables.setting_texts(ranked, name)[0]}" for name, title in axes.items()
-    )
+    setting = " and ".join(f"{title} at {setting_texts(ranked, name)[0]}" for name, title in axes.items())
     top, bottom = ("lowest", "highest") if metric in LOWER_IS_BETTER else ("highest", "lowest")
     figures = f"{best[metric]:.3f}, against {worst[metric]:.3f} at its {bottom}"
     return f"{name_of(metric)} is {top} with {setting}: {figures}."

@@ -9,12 +9,11 @@ from ecf_app.compare.studies import AWAITED_JOB
 from ecf_app.compare.sweeps import setting_title
 from ecf_app.widgets.jobs import is_busy, show_progress
 from ecf_app.widgets.text import errors_shown
-from ecf_core.data.named import DATASETS
-from ecf_core.experiments.plan import MODELS, MOST_SEEDS, READY_SWEEPS, sweepable, usual_models
-from ecf_core.jobs.comparing import Compare, Sweep
-from ecf_core.jobs.data_source import DataSource
-from ecf_core.jobs.runner import start_job
-from ecf_core.settings import Settings, as_typed
+from ecf_core import Settings
+from ecf_core.data import DATASETS
+from ecf_core.experiments import MODELS, MOST_SEEDS, READY_SWEEPS, sweepable, usual_models
+from ecf_core.jobs import Compare, DataSource, Sweep, start_job
+from ecf_core.settings import as_typed
 
 THIS_RUN = "This run's data"
 OWN_GRID = "Your own grid"

@@ -5,7 +5,7 @@ import streamlit as st
 from ecf_app import url
 from ecf_app.compare import findings
 from ecf_app.widgets.tables import show_table
-from ecf_core.experiments.published import PAPER, TABLES, published
+from ecf_core.experiments import PAPER, TABLES, published_table
 
 SUBJECTS = {
     "Table 2": "Accuracy of the top 20",
@@ -28,7 +28,7 @@ def show_published() -> None:
     data = url.choice("data", DATA_SETS)
     st.segmented_control("The paper's data set", DATA_SETS, required=True, **url.tied("data", data))
     for name in TABLES:
-        table = published(name)
+        table = published_table(name)
         if len(table := table[table["data"] == data]):
             st.subheader(f"{SUBJECTS[name]} (the paper's {name})", anchor=False)
             figures = {column: st.column_config.NumberColumn(format="%.4f") for column in table.columns[2:]}

@@ -12,9 +12,19 @@ from ecf_app.figures.curves import loss_curve
 from ecf_app.widgets import text
 from ecf_app.widgets.charts import show_chart
 from ecf_app.widgets.tables import download, show_table
-from ecf_core.evaluation.clusters import CLUSTER_METRICS
-from ecf_core.experiments import tables
-from ecf_core.experiments.study import INTERVAL_METRICS, Study
+from ecf_core.evaluation import CLUSTER_METRICS
+from ecf_core.experiments import (
+    INTERVAL_METRICS,
+    Candidates,
+    Study,
+    cluster_table,
+    compared,
+    curves,
+    intervals,
+    measured,
+    summary,
+    tuning_table,
+)
 
 ANY_MODELS_METRICS = ("mep", "fidelity_knn@10", "fidelity_rules@10")
 PATH_METRICS = ("paths", "top3_share", "necessity")
@@ -23,10 +33,10 @@ CHANCE_NOTE = "Orange ticks mark what chance would give."
 ALL_ROWS = 30
 
 
-def measured_models(study: Study) -> tuple[tables.Candidates, pd.DataFrame]:
+def measured_models(study: Study) -> tuple[Candidates, pd.DataFrame]:
     """Those that have figures. With none at all, the page ends here."""
-    candidates = tables.compared(study)
-    table = tables.summary(study, candidates)
+    candidates = compared(study)
+    table = summary(study, candidates)
     if not candidates or not table["seeds"].any():
         show_unmeasured(study)
         st.info("No model has been compared on this split yet. Start under **Measure**.")
@@ -36,8 +46,8 @@ def measured_models(study: Study) -> tuple[tables.Candidates, pd.DataFrame]:
 
 
 def show_unmeasured(study: Study) -> None:
-    if candidates := tables.compared(study):
-        table = tables.summary(study, candidates)
+    if candidates := compared(study):
+        table = summary(study, candidates)
         for note, models in table[table["seeds"] == 0].groupby("note")["model"]:
             st.caption(escape.markdown(f"{', '.join(models)}: {note}"))
 
@@ -49,8 +59,8 @@ def show_accuracy(study: Study) -> None:
         metric = pick_metric("Metric", INTERVAL_METRICS)
         reference = url.choice("against", list(candidates))
         st.selectbox("Against", list(candidates), width=220, **url.tied("against", reference))
-    intervals = tables.intervals(study, candidates, metric, candidates[reference])
-    show_chart(interval_dots(intervals, name_of(metric), reference), "Accuracy by model, with intervals")
+    gaps = intervals(study, candidates, metric, candidates[reference])
+    show_chart(interval_dots(gaps, name_of(metric), reference), "Accuracy by model, with intervals")
     st.caption(
         "Lines are 95% intervals over users, of the mean over seeds. Differences are paired user by user: "
         "one whose line crosses zero could be luck."
@@ -63,7 +73,7 @@ def show_accuracy(study: Study) -> None:
         "difference_margin": NumberColumn("Gap's 95% ±", format="%.3f"),
         "seeds": "Seeds",
     }
-    show_table(intervals.drop(columns="value").merge(table), "accuracy", columns, rows=ALL_ROWS)
+    show_table(gaps.drop(columns="value").merge(table), "accuracy", columns, rows=ALL_ROWS)
 
 
 def show_explanations(study: Study) -> None:
@@ -101,12 +111,12 @@ def show_explanations(study: Study) -> None:
 
 def show_clusters(study: Study) -> None:
     candidates = measured_models(study)[0]
-    forests = {title: c for title, c in candidates.items() if tables.measured(study, c)[0].rivals}
+    forests = {title: c for title, c in candidates.items() if measured(study, c)[0].rivals}
     if not forests:
         st.info("These metrics need ECF in the comparison, and items with tags. Start one under **Measure**.")
         return
     title = url.choice("forest", list(forests))
-    table = tables.cluster_table(study, title, forests[title])
+    table = cluster_table(study, title, forests[title])
     findings.show(findings.clusters(table))
     st.selectbox("Forest", list(forests), width=260, **url.tied("forest", title))
     st.caption(
@@ -133,17 +143,17 @@ def show_training(study: Study) -> None:
     ranked = table.sort_values("cpu_seconds")
     show_chart(bars_beside_chance(ranked, "model", "cpu_seconds", ",.1f"), "CPU seconds by model")
     download(ranked[["model", "cpu_seconds", "threads", "device"]], "training-times")
-    if curves := tables.curves(study, candidates):
+    if losses := curves(study, candidates):
         st.subheader(
             "Loss by epoch",
             anchor=False,
             help="Each model has its own loss. MF-forest's nine members follow one another.",
         )
         with st.grid(4, min_column_width=200):
-            for title, curve in curves.items():
+            for title, curve in losses.items():
                 with st.container(gap="xsmall"):
                     text.show(text.clipped(title))
                     show_chart(loss_curve(curve), f"The loss of {title} by epoch")
-    if len(tuning := tables.tuning_table(study)):
+    if len(tuning := tuning_table(study)):
         st.subheader("Tuned on validation likes", anchor=False)
         show_table(tuning, "tuning", {"model": "Baseline", "chosen": "Values", "trials": "Trials"})

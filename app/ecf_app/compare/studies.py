@@ -4,9 +4,8 @@ import streamlit as st
 
 from ecf_app import escape, url
 from ecf_app.widgets import text
-from ecf_core.experiments.study import Study, read_study, study_files, study_id
-from ecf_core.jobs.comparing import Sweep
-from ecf_core.jobs.runner import current_job
+from ecf_core.experiments import Study, read_study, study_files, study_id
+from ecf_core.jobs import Sweep, current_job
 
 AWAITED_JOB = "awaited_comparison"
 

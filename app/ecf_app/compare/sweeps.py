@@ -8,10 +8,8 @@ from ecf_app.compare.metrics import METRICS, metric_columns, name_of, pick_metri
 from ecf_app.figures.sweeps import heat_map, setting_lines
 from ecf_app.widgets.charts import show_chart
 from ecf_app.widgets.tables import show_table
-from ecf_core.experiments.plan import Plan
-from ecf_core.experiments.study import Study
-from ecf_core.experiments.tables import plan_table, setting_texts
-from ecf_core.settings import Settings
+from ecf_core import Settings
+from ecf_core.experiments import Plan, Study, plan_table, setting_texts
 
 
 def setting_title(name: str) -> str:

@@ -11,11 +11,11 @@ from ecf_app.figures.comparisons import similarity_histogram
 from ecf_app.widgets.charts import show_chart
 from ecf_app.widgets.links import go_to
 from ecf_app.widgets.tables import show_table
-from ecf_core.evaluation.protocol import HEADLINE
-from ecf_core.experiments.two_runs import differing_settings, paired_accuracy, persistence
-from ecf_core.model.cluster_matching import SAME_CLUSTER_COSINE
-from ecf_core.run import Run
-from ecf_core.store.artifacts import artifacts_folder, saved_runs
+from ecf_core import Run
+from ecf_core.evaluation import HEADLINE
+from ecf_core.experiments import differing_settings, paired_accuracy, persistence
+from ecf_core.model import SAME_CLUSTER_COSINE
+from ecf_core.store import artifacts_folder, saved_runs
 
 
 def show_two_runs() -> None:

@@ -7,7 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ecf_app import escape
-from ecf_core.figures.style import ACCENT, GREY, SERIES, WARM, framed
+from ecf_core.figures import ACCENT, GREY, SERIES, WARM, framed
 
 ROW_HEIGHT = 28
 FIGURE_WIDTH = 0.2  # the room for a bar's figure, as a share of the longest bar

@@ -4,7 +4,7 @@ import numpy as np
 import plotly.graph_objects as go
 from numpy.typing import NDArray
 
-from ecf_core.figures.style import ACCENT, framed
+from ecf_core.figures import ACCENT, framed
 
 MOST_POINTS = 300
 

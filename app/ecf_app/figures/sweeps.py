@@ -6,8 +6,8 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from ecf_app import escape
-from ecf_core.experiments.tables import setting_texts
-from ecf_core.figures.style import ACCENT, SERIES, framed
+from ecf_core.experiments import setting_texts
+from ecf_core.figures import ACCENT, SERIES, framed
 
 HEIGHT = 320
 

@@ -6,9 +6,9 @@ from ecf_app.sidebar.new_run import form_key, name_box, start_new_run
 from ecf_app.widgets.jobs import is_busy
 from ecf_app.widgets.text import errors_shown
 from ecf_app.widgets.upload import upload
-from ecf_core.errors import EcfError
-from ecf_core.jobs.training import Update
-from ecf_core.model.arguments import split_ids
+from ecf_core import EcfError
+from ecf_core.jobs import Update
+from ecf_core.model import split_ids
 
 IDS = "Ids, one on each line"
 

@@ -11,13 +11,9 @@ from ecf_app.widgets.charts import show_chart
 from ecf_app.widgets.jobs import is_busy, progress_bar
 from ecf_app.widgets.links import link
 from ecf_app.widgets.text import on_page
-from ecf_core.evaluation.protocol import HEADLINE, MODEL_TITLES
-from ecf_core.jobs.comparing import Sweep
-from ecf_core.jobs.runner import Job, cancel_job, current_job, dismiss_job
-from ecf_core.jobs.tasks import SuggestTags
-from ecf_core.jobs.training import Train, Update
-from ecf_core.store.artifacts import saved_runs
-from ecf_core.store.manifest import Manifest
+from ecf_core.evaluation import HEADLINE, MODEL_TITLES
+from ecf_core.jobs import Job, SuggestTags, Sweep, Train, Update, cancel_job, current_job, dismiss_job
+from ecf_core.store import Manifest, saved_runs
 
 COMPARED = {"ndcg@10": "NDCG@10", "recall@20": "Recall@20", "hit_rate@10": "Hit rate@10"}
 

@@ -10,7 +10,7 @@ from ecf_app.sidebar.retrain import show_retrain
 from ecf_app.sidebar.run_picker import pick_run
 from ecf_app.sidebar.run_summary import show_summary
 from ecf_app.widgets import text
-from ecf_core.store.artifacts import SavedRuns
+from ecf_core.store import SavedRuns
 
 
 def show_sidebar(saved: SavedRuns) -> None:

@@ -6,7 +6,7 @@ from ecf_app import escape, session
 from ecf_app.sidebar.run_picker import switch_run
 from ecf_app.widgets.jobs import is_busy
 from ecf_app.widgets.text import errors_shown
-from ecf_core.store.artifacts import SavedRuns, delete_run, deletion_warning, rename_run
+from ecf_core.store import SavedRuns, delete_run, deletion_warning, rename_run
 
 
 @st.fragment

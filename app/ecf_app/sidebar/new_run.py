@@ -2,10 +2,9 @@
 
 import streamlit as st
 
-from ecf_core.errors import EcfError
-from ecf_core.jobs.runner import start_job
-from ecf_core.jobs.training import Train, Update
-from ecf_core.store.artifacts import run_folder
+from ecf_core import EcfError
+from ecf_core.jobs import Train, Update, start_job
+from ecf_core.store import run_folder
 
 
 def form_key(kind: str, name: str) -> str:

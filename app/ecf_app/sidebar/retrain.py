@@ -11,10 +11,9 @@ from ecf_app.widgets.fields import field_input, option_label
 from ecf_app.widgets.jobs import is_busy
 from ecf_app.widgets.tag_editor import waiting_edits
 from ecf_app.widgets.text import errors_shown
-from ecf_core.data.named import DATASETS
-from ecf_core.jobs.data_source import DataSource
-from ecf_core.jobs.training import Train
-from ecf_core.settings import Settings
+from ecf_core import Settings
+from ecf_core.data import DATASETS
+from ecf_core.jobs import DataSource, Train
 
 OWN_DATA = "This run's data"
 MAIN_FIELDS = ("device", "trees", "clusters", "top_m", "top_n", "seed")

@@ -8,9 +8,9 @@ from ecf_app import escape, session, url
 from ecf_app.sidebar.switching import LOST, carried
 from ecf_app.widgets import text
 from ecf_app.widgets.pickers import Choices
-from ecf_core.errors import EcfError, one_line
-from ecf_core.run import Run
-from ecf_core.store.artifacts import SavedRuns, artifacts_folder
+from ecf_core import EcfError, Run
+from ecf_core.errors import one_line
+from ecf_core.store import SavedRuns, artifacts_folder
 
 
 def switch_run(name: str | None) -> None:

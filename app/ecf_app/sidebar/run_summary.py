@@ -7,9 +7,9 @@ import streamlit as st
 from ecf_app import escape
 from ecf_app.sidebar.run_picker import origin
 from ecf_app.widgets.text import on_page
-from ecf_core.evaluation.protocol import shortfall
-from ecf_core.run import Run
-from ecf_core.store.artifacts import SavedRuns
+from ecf_core import Run
+from ecf_core.evaluation import shortfall
+from ecf_core.store import SavedRuns
 
 RIVALS = {"popularity": "the most liked items", "recent_popularity": "those most liked lately"}
 

@@ -3,8 +3,8 @@
 from collections.abc import Collection
 
 from ecf_app.url import Address
-from ecf_core.model.cluster_matching import successors
-from ecf_core.run import Run
+from ecf_core import Run
+from ecf_core.model import successors
 
 USERS = ("user", "seed")
 ITEMS = ("item", "like", "drop", "fans", "deny", "boost_item")

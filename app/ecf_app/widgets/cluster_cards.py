@@ -5,13 +5,12 @@ from collections.abc import Collection, Sequence
 import pandas as pd
 import streamlit as st
 
+from ecf_app import escape
 from ecf_app.widgets import text
 from ecf_app.widgets.links import link
 from ecf_app.widgets.pictures import pictures
-from ecf_core.figures import escape
-from ecf_core.figures.cluster_map import taste_colour
-from ecf_core.model.browse import describe, example_items
-from ecf_core.model.model import Model
+from ecf_core.figures import taste_colour
+from ecf_core.model import Model, describe, example_items
 
 TITLES = 4
 _WEAK = "Weak: under a quarter of the cluster has it, or no more of it than of the catalogue"

@@ -8,10 +8,9 @@ from ecf_app.widgets import text
 from ecf_app.widgets.charts import show_chart
 from ecf_app.widgets.fields import with_labels
 from ecf_app.widgets.tables import bar, show_table
-from ecf_core.data.dataset import Dataset
-from ecf_core.data.shape import steps_table, tag_coverage, tags_table
-from ecf_core.evaluation.protocol import MODEL_TITLES, shortfall
-from ecf_core.run import Run
+from ecf_core import Dataset, Run
+from ecf_core.data import steps_table, tag_coverage, tags_table
+from ecf_core.evaluation import MODEL_TITLES, shortfall
 
 
 def show_data_report(data: Dataset) -> None:

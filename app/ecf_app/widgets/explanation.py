@@ -6,9 +6,8 @@ from ecf_app import url
 from ecf_app.widgets.charts import show_clickable_chart
 from ecf_app.widgets.links import go_to
 from ecf_app.widgets.tables import show_cluster_links, show_table
-from ecf_core.figures.why_graph import why_graph
-from ecf_core.model.explain import HAD_BEFORE, Explanation
-from ecf_core.model.reasons import NAMED_LIKES
+from ecf_core import Explanation
+from ecf_core.model import HAD_BEFORE, NAMED_LIKES
 
 GRAPH = "The paths from liked items through clusters to the item"
 FACTORS = {"user_weight": "User weight", "membership": "× Membership", "trend": "× Trend", "boost": "× Boost"}
@@ -20,9 +19,9 @@ def show_explanation(explanation: Explanation) -> None:
         return
     with st.container(key="why-graph", gap=None):  # the style sheet shows the one that fits
         with st.container(key="wide-graph"):
-            show_clickable_chart(why_graph(explanation), GRAPH)
+            show_clickable_chart(explanation.graph(), GRAPH)
         with st.container(key="narrow-graph"):
-            show_clickable_chart(why_graph(explanation, narrow=True), f"{GRAPH}, from top to bottom")
+            show_clickable_chart(explanation.graph(narrow=True), f"{GRAPH}, from top to bottom")
     st.caption(_how_to_read(explanation))
     is_open = url.choice("paths", [False, True])
     tie = url.showing("paths", is_open, lambda opened: url.put(paths=opened or None))

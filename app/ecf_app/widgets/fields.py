@@ -5,8 +5,8 @@ from typing import Any, Literal, get_args, get_origin
 import streamlit as st
 from pydantic.fields import FieldInfo
 
+from ecf_core import Settings
 from ecf_core.errors import respelt
-from ecf_core.settings import Settings
 
 LABELS = {
     "name": "Data set name",

@@ -4,8 +4,7 @@ import streamlit as st
 
 from ecf_app import escape
 from ecf_app.widgets.text import errors_shown
-from ecf_core.jobs.runner import Job, current_job, start_job
-from ecf_core.jobs.tasks import Task
+from ecf_core.jobs import Job, Task, current_job, start_job
 
 
 def begin(task: Task) -> None:

@@ -13,10 +13,10 @@ from ecf_app import url
 from ecf_app.session import kept_with_the_run
 from ecf_app.widgets.components import component
 from ecf_app.widgets.text import counted, warn_of_unknown
+from ecf_core import Run
 from ecf_core.arrays import best_first
 from ecf_core.errors import unknown
-from ecf_core.model.search import TextIndex
-from ecf_core.run import Run
+from ecf_core.model import TextIndex
 
 OFFERED = 30
 _combobox = component("picker", "typed", "edit")

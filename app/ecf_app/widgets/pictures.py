@@ -6,9 +6,9 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from ecf_app import escape
 from ecf_app.session import current_run
-from ecf_core.figures import escape
-from ecf_core.model.pictures import picture_addresses
+from ecf_core.model import picture_addresses
 
 _HELP = (
     "Off at first, because the app otherwise contacts no other computer. "

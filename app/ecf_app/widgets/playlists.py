@@ -8,7 +8,7 @@ from ecf_app.widgets.cluster_cards import cluster_chips
 from ecf_app.widgets.links import link
 from ecf_app.widgets.pictures import pictures, pictures_switch
 from ecf_app.widgets.tables import download
-from ecf_core.run import Run
+from ecf_core import Run
 
 
 def show_playlists(run: Run, playlists: pd.DataFrame) -> None:

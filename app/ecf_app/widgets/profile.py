@@ -4,8 +4,8 @@ import streamlit as st
 
 from ecf_app.widgets.charts import show_chart
 from ecf_app.widgets.tables import download, show_cluster_links
-from ecf_core.figures.bars import weight_bars
-from ecf_core.run import Run
+from ecf_core import Run
+from ecf_core.figures import weight_bars
 
 SHOWN = 8
 

@@ -12,10 +12,8 @@ import streamlit as st
 from ecf_app import escape, url
 from ecf_app.widgets import text
 from ecf_app.widgets.fields import field_input, option_label
-from ecf_core.data.reading.options import NO_COLUMN, Question, ReadOptions
-from ecf_core.data.reading.read import preview
-from ecf_core.data.report import Report
-from ecf_core.errors import EcfError
+from ecf_core import EcfError
+from ecf_core.data import NO_COLUMN, Question, ReadOptions, Report, preview
 
 ROW_COLUMNS = ("user_column", "item_column", "value_column", "event_column", "time_column", "basket_column")
 DESCRIBING_COLUMNS = ("title_column", "tags_column")

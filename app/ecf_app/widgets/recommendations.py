@@ -11,10 +11,8 @@ from ecf_app.widgets.explanation import show_explanation
 from ecf_app.widgets.links import link
 from ecf_app.widgets.pictures import pictures, pictures_switch
 from ecf_app.widgets.tables import download
-from ecf_core.model.explain import Explanation
-from ecf_core.model.sentences import listed
-from ecf_core.model.steering import Steering
-from ecf_core.run import Run
+from ecf_core import Explanation, Run, Steering
+from ecf_core.model import listed
 
 NAMED_LIKES = 5
 

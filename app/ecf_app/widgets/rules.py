@@ -7,8 +7,8 @@ import streamlit as st
 
 from ecf_app import url
 from ecf_app.widgets.pickers import item_choices, label_tag_choices
-from ecf_core.model.query import Query
-from ecf_core.run import Run
+from ecf_core import Run
+from ecf_core.model import Query
 
 BOOSTS = [2.0, 0.5, 1.5, 3.0, 5.0]  # the first is the usual one
 CAPS = [2, 1, 3, 4, 5]

@@ -8,9 +8,9 @@ import streamlit as st
 from ecf_app.session import run_name
 from ecf_app.widgets import text
 from ecf_app.widgets.tables import download, download_file
-from ecf_core.model.name_sheet import name_sheet
-from ecf_core.report.page import report_html
-from ecf_core.run import Run
+from ecf_core import Run
+from ecf_core.model import names_table
+from ecf_core.report import report_html
 
 MOST_MEGABYTES = 50
 
@@ -25,7 +25,7 @@ def show_report_button(run: Run) -> None:
 def show_names_file(run: Run) -> None:
     with st.popover("Edit names", icon=":material/edit:", type="tertiary"):
         st.caption("Download the names, edit the name column in a spreadsheet, and bring the file back.")
-        download(lambda: name_sheet(run.model), "names", "Download the names", f"{run_name()}-names")
+        download(lambda: names_table(run.model), "names", "Download the names", f"{run_name()}-names")
         with st.form("names-file", clear_on_submit=True, border=False):
             st.file_uploader(
                 "The edited file", ["csv", "xlsx"], key="edited-names", max_upload_size=MOST_MEGABYTES

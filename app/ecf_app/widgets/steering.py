@@ -5,9 +5,8 @@ from functools import partial
 import streamlit as st
 
 from ecf_app import escape, url
-from ecf_core.model.query import Query
-from ecf_core.model.recommend import driving_tastes
-from ecf_core.run import Run
+from ecf_core import Run
+from ecf_core.model import Query, driving_tastes
 
 LEVELS = {"Off": 0.0, "Down": 0.4, "As is": 1.0, "Up": 3.0}
 UNCHANGED = "As is"

@@ -12,7 +12,7 @@ from streamlit import runtime
 from ecf_app import url
 from ecf_app.widgets.components import component
 from ecf_app.widgets.links import go_to, link, selection_key
-from ecf_core.figures.style import ACCENT
+from ecf_core.figures import ACCENT
 from ecf_core.spreadsheet import to_csv
 
 ROW_HEIGHT = 33

@@ -11,13 +11,10 @@ from ecf_app.session import run_name
 from ecf_app.widgets import text
 from ecf_app.widgets.jobs import begin, is_busy
 from ecf_app.widgets.tables import download, download_file
-from ecf_core.data.tag_edits import with_tags
-from ecf_core.jobs.data_source import DataSource
-from ecf_core.jobs.training import Train
-from ecf_core.run import Run
-from ecf_core.tags.corrected_file import corrected_name, corrected_remarks
-from ecf_core.tags.decisions import Pairs
-from ecf_core.tags.review import ADOPTABLE, Review
+from ecf_core import Run
+from ecf_core.data import with_tags
+from ecf_core.jobs import DataSource, Train
+from ecf_core.tags import ADOPTABLE, Pairs, Review, corrected_name, corrected_remarks
 
 DOUBLE_CLICK_SECONDS = 0.8
 

@@ -8,10 +8,9 @@ from ecf_app.widgets import text
 from ecf_app.widgets.pickers import Choices
 from ecf_app.widgets.tables import download
 from ecf_app.widgets.upload import lasting_upload
-from ecf_core.data.dataset import Dataset
-from ecf_core.data.tag_edits import edits_in, read_edits, with_tag_edits
-from ecf_core.data.tag_set import TagSet
-from ecf_core.jobs.uploads import discard_uploads
+from ecf_core import Dataset
+from ecf_core.data import TagSet, edits_in, read_edits, with_tag_edits
+from ecf_core.jobs import discard_uploads
 
 EDITS_LISTED = 30
 

@@ -9,11 +9,9 @@ from ecf_app.widgets.jobs import begin, is_busy, show_progress
 from ecf_app.widgets.links import link
 from ecf_app.widgets.tables import download, page_of, turn_pages
 from ecf_app.widgets.tag_decisions import decide_button
-from ecf_core.errors import EcfError
-from ecf_core.jobs.tasks import SuggestTags
-from ecf_core.run import Run
-from ecf_core.tags.eligible import suggestible_tags
-from ecf_core.tags.suggestions import described
+from ecf_core import EcfError, Run
+from ecf_core.jobs import SuggestTags
+from ecf_core.tags import described, suggestible_tags
 
 PAGE_SIZE = 10
 

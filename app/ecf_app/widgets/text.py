@@ -7,8 +7,9 @@ import streamlit as st
 
 from ecf_app import escape
 from ecf_app.widgets.fields import with_labels
-from ecf_core.errors import EcfError, one_line
-from ecf_core.model import sentences
+from ecf_core import EcfError
+from ecf_core.errors import one_line
+from ecf_core.model import counted as worded_count
 
 NAMED_UNKNOWN = 10
 
@@ -55,7 +56,7 @@ def bulleted(pieces: Iterable[str]) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return sentences.counted(count, noun) or f"0 {noun}s"
+    return worded_count(count, noun) or f"0 {noun}s"
 
 
 def warn_of_unknown(noun: str, values: Sequence[str]) -> None:

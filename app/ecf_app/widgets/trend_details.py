@@ -6,14 +6,12 @@ from ecf_app.widgets import text
 from ecf_app.widgets.charts import show_chart
 from ecf_app.widgets.pictures import with_pictures
 from ecf_app.widgets.tables import download, show_table
-from ecf_core.figures.trend_lines import share_lines
-from ecf_core.model.model import Model
-from ecf_core.model.timeline import timeline
-from ecf_core.model.trends import items_behind, percent, shares_over_time, trends
+from ecf_core.figures import share_lines
+from ecf_core.model import Model, items_behind, percent, shares_over_time, timeline_of, trend_table
 
 
 def show_trend(model: Model, number: int, broad: bool) -> None:
-    time, trend = timeline(model), trends(model, broad, [number]).iloc[0]
+    time, trend = timeline_of(model), trend_table(model, broad, [number]).iloc[0]
     st.subheader("Its share of likes over time", anchor=False)
     state = "No sure change" if trend["direction"] == "steady" else trend["direction"].capitalize()
     shares = f"{percent(trend['recent'])} of likes, against {percent(trend['earlier'])} before"

@@ -9,7 +9,7 @@ from streamlit.typing import UploadedFile
 
 from ecf_app.widgets import text
 from ecf_app.widgets.jobs import is_busy
-from ecf_core.jobs.uploads import discard_uploads, keep_upload
+from ecf_core.jobs import discard_uploads, keep_upload
 
 FORMS = "CSV, TSV, JSON lines, Parquet or Excel, plain or compressed."
 

@@ -7,8 +7,7 @@ import streamlit as st
 from ecf_app.widgets import text
 from ecf_app.widgets.jobs import begin, is_busy, show_progress
 from ecf_app.widgets.links import link
-from ecf_core.jobs.data_source import DataSource
-from ecf_core.jobs.training import Train
+from ecf_core.jobs import DataSource, Train
 
 
 def show_welcome(all_damaged: bool) -> None:

@@ -1,0 +1,16 @@
+# What the app may use.
+from .lookups import is_among as is_among
+from .named import DATASETS as DATASETS
+from .reading.options import NO_COLUMN as NO_COLUMN
+from .reading.options import Question as Question
+from .reading.options import ReadOptions as ReadOptions
+from .reading.read import preview as preview
+from .report import Report as Report
+from .shape import steps_table as steps_table
+from .shape import tag_coverage as tag_coverage
+from .shape import tags_table as tags_table
+from .tag_edits import edits_in as edits_in
+from .tag_edits import read_edits as read_edits
+from .tag_edits import with_tag_edits as with_tag_edits
+from .tag_edits import with_tags as with_tags
+from .tag_set import TagSet as TagSet

@@ -1,0 +1,15 @@
+# What the app may use.
+from .bars import tag_share_bars as tag_share_bars
+from .bars import weight_bars as weight_bars
+from .cluster_map import niche_map as niche_map
+from .cluster_map import search_map as search_map
+from .cluster_map import taste_colour as taste_colour
+from .cluster_map import whole_map as whole_map
+from .escape import markup as markup
+from .escape import plotly as plotly
+from .style import ACCENT as ACCENT
+from .style import GREY as GREY
+from .style import SERIES as SERIES
+from .style import WARM as WARM
+from .style import framed as framed
+from .trend_lines import share_lines as share_lines

@@ -1,0 +1,15 @@
+# What the app may use.
+from .comparing import Compare as Compare
+from .comparing import Sweep as Sweep
+from .data_source import DataSource as DataSource
+from .runner import Job as Job
+from .runner import cancel_job as cancel_job
+from .runner import current_job as current_job
+from .runner import dismiss_job as dismiss_job
+from .runner import start_job as start_job
+from .tasks import SuggestTags as SuggestTags
+from .tasks import Task as Task
+from .training import Train as Train
+from .training import Update as Update
+from .uploads import discard_uploads as discard_uploads
+from .uploads import keep_upload as keep_upload

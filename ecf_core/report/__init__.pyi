@@ -1,0 +1,2 @@
+# What the app may use.
+from .page import report_html as report_html

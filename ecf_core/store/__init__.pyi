@@ -1,0 +1,11 @@
+# What the app may use.
+from .artifacts import SavedRuns as SavedRuns
+from .artifacts import artifacts_folder as artifacts_folder
+from .artifacts import delete_run as delete_run
+from .artifacts import deletion_warning as deletion_warning
+from .artifacts import rename_run as rename_run
+from .artifacts import run_folder as run_folder
+from .artifacts import saved_runs as saved_runs
+from .cluster_names import LONGEST_NAME as LONGEST_NAME
+from .cluster_names import read_names as read_names
+from .manifest import Manifest as Manifest

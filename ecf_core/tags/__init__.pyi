@@ -1,0 +1,10 @@
+# What the app may use.
+from .corrected_file import corrected_name as corrected_name
+from .corrected_file import corrected_remarks as corrected_remarks
+from .decisions import Pairs as Pairs
+from .decisions import TagDecisions as TagDecisions
+from .eligible import suggestible_tags as suggestible_tags
+from .review import ADOPTABLE as ADOPTABLE
+from .review import Review as Review
+from .suggestions import described as described
+from .suggestions import open_suggestions as open_suggestions
