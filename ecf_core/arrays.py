@@ -129,8 +129,10 @@ def best_positive(keys: NDArray[np.floating], k: int) -> NDArray[np.intp]:
 
 
 def nth_largest(values: NDArray[np.floating], n: int) -> NDArray[np.floating]:
-    """Of each row, as a column."""
-    return np.partition(values, -n)[:, -n, None]
+    """Of each row, as a column. Negated, as NumPy takes 15 times as long where the lowest values tie."""
+    negated = -values
+    negated.partition(n - 1)
+    return -negated[:, n - 1, None]
 
 
 def in_batches(rows: NDArray[np.intp], width: int, cells: int = SCORES_AT_ONCE) -> Iterator[NDArray[np.intp]]:

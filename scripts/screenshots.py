@@ -5,7 +5,7 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 from ecf_core.store.artifacts import artifacts_folder
-from tests.browser.driver import Tab, launch, serving
+from tests.browser.driver import CHART, Tab, launch, serving
 
 PICTURES = {"why": "why", "clusters": ""}
 
@@ -17,6 +17,6 @@ if __name__ == "__main__":
     ):
         for name, address in PICTURES.items():
             tab = Tab(browser, server, address, height=860)
-            tab.main.locator(".scatterlayer .point").first.wait_for()
+            tab.main.locator(f"{CHART} .scatterlayer .point").first.wait_for()
             tab.settle()
             tab.page.screenshot(path=Path(__file__).parents[1] / "docs" / f"{name}.png")

@@ -31,9 +31,8 @@ def is_xlsx(content: bytes) -> bool:
 class WorkbookEditor:
     def __init__(self, original: OriginalItems) -> None:
         self.archive, self.form = zipfile.ZipFile(io.BytesIO(original.content)), original.form
-        sheet = CalamineWorkbook.from_filelike(io.BytesIO(original.content)).get_sheet_by_name(
-            self.form.sheet
-        )
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(original.content))
+        sheet = workbook.get_sheet_by_name(self.form.sheet, load_merged_cells=False)
         self.values = sheet.to_python(skip_empty_area=False)
         self.edits: dict[int, dict[int, Any]] = {}
         self.copies: list[dict[int, Any]] = []

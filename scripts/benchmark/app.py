@@ -19,12 +19,20 @@ def interactions(name: str | None) -> tuple[str, dict[str, list[Address]]]:
 
     run = ecf.load(find_run(name))
     busiest = run.data.users[run.data.likes.sum(axis=1).argmax()]
-    tag, top = run.data.tags[run.data.tag_counts.argmax()], run.recommend(history=[], k=3)["item"].tolist()
+    tags, top = run.data.label_tags, run.recommend(history=[], k=3)["item"].tolist()
+    tag = tags.names[tags.counts.argmax()]
     cluster = str(run.profile(history=top).clusters["cluster"][0])
     views = ["Recommendations", "History and tastes", "Playlists", "Why not…?"]
     steered: Address = {"like": top, "steer": f"{cluster}=Off", "exclude": tag}
     return find_run(name).name, {
-        "clusters": [{}, {"search": tag}, {"search": "e"}, {"page": "2"}, {"tree": "0", "twins": "True"}],
+        "clusters": [
+            {},
+            {"broad": "0"},
+            {"search": tag},
+            {"search": "e"},
+            {"broad": "all", "page": "2"},
+            {"broad": "all", "tree": "0", "twins": "True"},
+        ],
         "cluster": [{"cluster": cluster}, {"cluster": "0"}, {"cluster": "1"}],
         "item": [{"item": item} for item in top],
         "why": [{}, *({"user": busiest, "view": view, "item": top[0]} for view in views)],
@@ -36,6 +44,7 @@ def interactions(name: str | None) -> tuple[str, dict[str, list[Address]]]:
             steered | {"view": "Playlists"},
             {"user": busiest},
         ],
+        "trends": [{}, {"level": "Niches"}, {}],
         "missing_tags": [
             {},
             {"tag": tag},
@@ -46,9 +55,9 @@ def interactions(name: str | None) -> tuple[str, dict[str, list[Address]]]:
         "audiences": [
             {},
             {"of": "Tag", "tag": tag},
-            {"of": "Item", "item": top[0], "size": "1000"},
+            {"of": "Item", "item": top[0], "page": "5"},
             {"view": "Look-alikes", "fans": top[0]},
-            {"view": "Look-alikes", "seed": busiest, "size": "1000"},
+            {"view": "Look-alikes", "seed": busiest},
             {"view": "Profiles", "user": busiest},
         ],
         "data": [{}, {}],

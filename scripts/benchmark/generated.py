@@ -16,9 +16,10 @@ class Shape(NamedTuple):
     users: int
     items: int
     rows: int
+    unliked: int = 0  # more items, which are only in the catalogue
 
     def __str__(self) -> str:
-        return f"{self.users:>9,} users {self.items:>7,} items {self.rows:>10,} rows"
+        return f"{self.users:>9,} users {self.items + self.unliked:>7,} items {self.rows:>10,} rows"
 
 
 def write_files(folder: Path, shape: Shape) -> tuple[Path, Path]:
@@ -46,7 +47,7 @@ def write_files(folder: Path, shape: Shape) -> tuple[Path, Path]:
             f"Item {item}",
             f"genre {item % tastes % GENRES}|theme {item % tastes % THEMES}|mood {random.integers(12)}",
         )
-        for item in range(shape.items)
+        for item in range(shape.items + shape.unliked)
     ]
     pd.DataFrame(catalogue, columns=["item", "title", "tags"]).to_csv(paths[1], index=False)
     return paths

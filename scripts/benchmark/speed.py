@@ -14,19 +14,13 @@ from scripts.benchmark.timing import ecf, python, seconds_of
 
 
 @with_source
-def speed(source: DataSource) -> None:
+def speed(source: DataSource, turns: int = 3) -> None:
     """Time the command line and the library, beside ALS."""
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         likes, items = _plain_files(source.read(), folder)
         train = ["train", "--interactions", likes, "--items", items, "--name", "run", "--overwrite"]
-        # In turns, so that a busy spell on the machine slows both.
-        pairs = [
-            (python([als.__file__, likes, folder / "als"], folder), ecf(train, folder)) for _ in range(5)
-        ]
-        peer, ours = (sorted(costs)[2] for costs in zip(*pairs, strict=True))
-        ratios = ", ".join(f"{ratio:.1f}" for ratio in sorted(b.seconds / a.seconds for a, b in pairs))
-        print(f"{'ALS':<44}{peer}\n{'ecf train':<44}{ours}  × ALS, by turn: {ratios}")
+        _time_training([als.__file__, likes, folder / "als"], train, folder, turns)
         run = ecf_core.load(folder / "run")
         user, item = run.data.users[0], run.recommend(run.data.users[0])["item"][0]
         print(f"{'ecf tags --trial, the first time':<44}{ecf(['tags', '--trial'], folder)}")
@@ -36,13 +30,26 @@ def speed(source: DataSource) -> None:
             ["explain", "--user", user, "--item", item],
             ["recommend", "--all", "-k", 20, "--no-reasons"],
             ["recommend", "--all", "-k", 20],
+            ["similar", "--item", item],
+            ["similar", "--all"],
             ["playlists", "--user", user],
             ["clusters"],
             ["audience", "--item", item],
             ["tags", "--all"],
+            ["report", "--out", folder / "report.html"],
         ):
             print(f"{' '.join(map(str, ['ecf', *command])):<44}{ecf(command, folder, 3)}")
         _time_library(run, user, item, likes)
+
+
+def _time_training(peer: list[object], train: list[object], folder: Path, turns: int) -> None:
+    """In turns, so that a busy spell on the machine slows all three."""
+    rounds = [
+        (python(peer, folder), ecf([*train, "--no-test"], folder), ecf(train, folder)) for _ in range(turns)
+    ]
+    for place, title in enumerate(("ALS", "ecf train --no-test", "ecf train")):
+        ratios = ", ".join(f"{costs[place].seconds / costs[0].seconds:.1f}" for costs in rounds)
+        print(f"{title:<44}{sorted(costs[place] for costs in rounds)[turns // 2]}  × ALS, by turn: {ratios}")
 
 
 def _time_library(run: ecf_core.Run, user: str, item: str, likes_file: Path) -> None:
@@ -54,6 +61,8 @@ def _time_library(run: ecf_core.Run, user: str, item: str, likes_file: Path) -> 
         "recommend one, with its reason": lambda: run.recommend(user, 1),
         "recommend ten": lambda: run.recommend(user),
         "explain": lambda: run.explain(user, item),
+        "fewest_likes": lambda: run.fewest_likes(user, item),
+        "clusters, with a search": lambda: run.clusters(run.data.titles[0]),
         "playlists": lambda: run.playlists(user),
         "similar_items": lambda: run.similar_items(item),
         "audience": lambda: run.audience(item=item),

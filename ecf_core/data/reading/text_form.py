@@ -5,7 +5,6 @@ import re
 from pathlib import Path
 
 import charset_normalizer
-import clevercsv
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -89,6 +88,8 @@ def find_form(text: str, encoding: str, given_separator: str | None, options: Re
 
 def _separator(lines: list[str], given: str | None, options: ReadOptions) -> str:
     """`given` may be meant for the other file, so it counts only where the lines have it."""
+    import clevercsv  # slow to import
+
     headers = [line for line in lines if is_header(re.split(f"[{_SEPARATORS}]", line), options)]
     for mark in filter(None, (given, "::")):
         if 2 * sum(mark in line for line in headers[:1] or lines) > len(headers[:1] or lines):
