@@ -24,7 +24,7 @@ _OWN_FIELDS = {
     "paper": {"backbone", "cf_weight", "temperature", "tag_temperature", "batch_size", "patience"},
 }
 # What the first release's joint recipe trained with unless told otherwise.
-_RELEASED_DEFAULTS = {"learning_rate": 0.024, "cluster_size": 10}
+_RELEASED_DEFAULTS = {"learning_rate": 0.024, "cluster_size": 10, "top_n": 32}
 
 
 class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
@@ -48,7 +48,7 @@ class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
         3, ge=1, le=1024, title="Clusters per item (m)", description="The most an item joins in each tree."
     )
     top_n: int = Field(
-        32, ge=1, le=1024, title="Clusters per user (n)", description="The most a user joins in each tree."
+        48, ge=1, le=1024, title="Clusters per user (n)", description="The most a user joins in each tree."
     )
     seed: int = Field(
         0, ge=0, lt=2**32, title="Seed", description="The same seed and data give the same run on one CPU."

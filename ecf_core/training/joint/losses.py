@@ -15,7 +15,7 @@ w · p, scaled to add up to 1 and held constant. s[j, c] is cluster c's share of
 
 from torch import Tensor
 
-FLOOR = 0.3  # of an even chance: a like that nothing predicts must not dominate the loss
+FLOOR = 0.2  # of an even chance: a like that nothing predicts must not dominate the loss
 VARIETY, SIZE, SELF = 130.0, 0.07, 0.5
 OWN_PART = 0.3
 TINY = 1e-12

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from ecf_core.training.joint.examples import Batch
 from ecf_core.training.joint.losses import TINY, by_cluster, cluster_loss, diffuseness, ranking_loss
-from ecf_core.training.joint.start import Start
+from ecf_core.training.joint.start import Start, logit_scales
 from ecf_core.training.joint.user_weights import UserWeights
 
 # Starting values, which training moves.
@@ -44,6 +44,7 @@ class JointNetwork(nn.Module):
     tree_of: Tensor
     log_popularity: Tensor
     confidence: Tensor
+    logit_scales: Tensor
 
     def __init__(
         self, start: Start, popularity: Tensor, reason_weight: float, cluster_size: float, timed: bool
@@ -56,7 +57,8 @@ class JointNetwork(nn.Module):
         self.register_buffer("confidence", popularity**2 / (popularity**2 + HALF_CONFIDENCE**2))
         self.vectors = nn.Parameter(start.vectors)
         self.centres = nn.Parameter(start.centres)
-        self.logits = nn.Parameter(start.logits)
+        self.register_buffer("logit_scales", logit_scales(popularity))
+        self.logits = nn.Parameter(start.logits / self.logit_scales)
         self.offsets = nn.Parameter(like.new_zeros(2, len(like)))  # on each item's log mass and log strength
         self.powers = nn.Parameter(like.new_tensor([MASS_POWER, STRENGTH_POWER]))
         self.decay = nn.Parameter(like.new_tensor(DECAY)) if timed else nn.Buffer(like.new_zeros(2))
@@ -66,7 +68,7 @@ class JointNetwork(nn.Module):
     def factors(self) -> Factors:
         """An item shares its mass among its candidates, and votes with a strength of its own."""
         mass, strength = (self.powers[:, None] * self.log_popularity + self.offsets).exp()[..., None]
-        strength, shares = strength * self.confidence[:, None], self.logits.softmax(1)
+        strength, shares = strength * self.confidence[:, None], (self.logits * self.logit_scales).softmax(1)
         cosine_gains, direct_gains = self.gains.exp().index_select(1, self.tree_of)
         direct_gains = DIRECT_VOTE * direct_gains.index_select(0, self.candidates[0])
         return Factors(

@@ -11,7 +11,8 @@ from torch.nn.functional import normalize
 from ecf_core.training.continuation import Inheritance
 from ecf_core.training.sparse import FixedMatrix
 
-SHARPNESS = 14.0  # turns a cosine into a starting logit
+SHARPNESS = 14.0  # turns a cosine into a starting logit, for an item with the usual number of likes
+USUAL_LIKES, SCALE_LIMITS = 20, (0.7, 2.0)
 K_MEANS_STEPS = 2
 COSINES_AT_ONCE = 2**22
 INHERITED = 0.9  # of an item's starting shares come from its earlier memberships, if it has any
@@ -23,6 +24,11 @@ class Start(NamedTuple):
     tree_of: Tensor  # for each cluster
     candidates: Tensor  # items × (trees * top_m): the clusters that the item may join
     logits: Tensor  # one for each candidate
+
+
+def logit_scales(popularity: Tensor) -> Tensor:
+    """A column. An item with more likes has more evidence: its shares start more even, and move faster."""
+    return (popularity / USUAL_LIKES).sqrt().clamp(*SCALE_LIMITS)[:, None]
 
 
 def fresh_start(
@@ -37,7 +43,8 @@ def fresh_start(
             # A centre that drew no item stays where it is.
             centres = normalize(centres.index_add(0, nearest, vectors, alpha=1000), dim=1)
         trees.append(centres)
-    return _start(vectors, trees, [_nearest(vectors, centres, top_m) for centres in trees])
+    start = _start(vectors, trees, [_nearest(vectors, centres, top_m) for centres in trees])
+    return start._replace(logits=start.logits / logit_scales(popularity))
 
 
 def continued_start(vectors: Tensor, inherited: Inheritance, top_m: int) -> Start:
