@@ -5,7 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from ecf_app import url
-from ecf_app.session import NoRunError
+from ecf_app.session import NoRunError, run_if_any, warm_up
 from ecf_app.sidebar.layout import show_sidebar
 from ecf_app.widgets.jobs import is_busy
 from ecf_app.widgets.links import link
@@ -47,6 +47,7 @@ url.begin_drawing(page.url_path)
 saved = saved_runs()
 with st.sidebar:
     show_sidebar(saved)
+run = run_if_any()
 try:
     page.run()
 except NoRunError:
@@ -56,3 +57,6 @@ except NoRunError:
 except (EcfError, MemoryError) as error:
     st.error(on_page(one_line(error)))
     link("clusters", "Back to the clusters")
+finally:  # a page may end with `st.stop`
+    if run:
+        warm_up(run)

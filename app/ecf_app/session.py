@@ -9,6 +9,7 @@ from typing import TypeVar
 import streamlit as st
 
 from ecf_core import Run, load
+from ecf_core.model import has_trends
 from ecf_core.store import read_names
 
 RUNS_IN_MEMORY = 3
@@ -22,15 +23,7 @@ class NoRunError(Exception):
 @st.cache_resource(max_entries=RUNS_IN_MEMORY, show_spinner="Opening the run…")
 def _cached_run(folder: Path, created: datetime) -> Run:
     """`created` tells a run from a later one of the same name."""
-    run = load(folder)
-    Thread(target=_prepare_audiences, args=[run], daemon=True).start()
-    return run
-
-
-def _prepare_audiences(run: Run) -> None:
-    """With a million users this takes a second or two, which nobody should spend waiting on a click."""
-    _ = run.model.user_totals, run.model.mean_user_weights, run.data.popularity
-    run.data.user_number(run.data.users[0])  # builds the index of ids
+    return load(folder)
 
 
 def open_run(folder: Path, created: datetime) -> Run:
@@ -43,6 +36,24 @@ def kept_with_the_run(build: Callable[[Run], T]) -> Callable[[Run], T]:
     """Works something out once for each run. It must not depend on given names, which change."""
     identity = {Run: lambda run: (run.folder, run.manifest.created)}
     return st.cache_resource(max_entries=RUNS_IN_MEMORY, show_spinner=False, hash_funcs=identity)(build)  # type: ignore[arg-type]
+
+
+@kept_with_the_run
+def warm_up(run: Run) -> None:
+    """While the first page is being read, builds what the run would otherwise work out on a later click."""
+
+    def ask() -> None:
+        run.clusters(run.data.titles[0][:100])
+        run.listing(user := run.data.users[0])
+        run.explain(user, run.data.items[0]).graph()
+        _ = (
+            run.model.columns.numeric,
+            run.model.user_totals,
+            run.model.mean_user_weights,
+            has_trends(run.model),
+        )
+
+    Thread(target=ask, daemon=True).start()
 
 
 def set_run(run: Run | None) -> None:

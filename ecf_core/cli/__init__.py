@@ -11,6 +11,8 @@ from ecf_core.cli import app, audience, browse, check, compare, recommend, runs,
 from ecf_core.cli.output import discard, say
 from ecf_core.errors import EcfError, one_line
 
+# Looking for garbage among the libraries' objects costs about a second, on import and on exit.
+GC_THRESHOLD = 200_000
 COMMANDS = (
     app.app,
     check.check,
@@ -66,8 +68,7 @@ def run_and_exit() -> None:
     # Always buffered, because an unbuffered stream ignores a write that a full disk cuts short.
     sys.stdout = open(sys.stdout.fileno(), "w", encoding="utf-8", closefd=False)  # noqa: SIM115
     sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115, PTH123
-    # Looking for garbage among the libraries' objects costs about a second, on import and on exit.
-    gc.set_threshold(200_000)
+    gc.set_threshold(GC_THRESHOLD)
     if status := main():
         discard(sys.stdout)
     gc.freeze()

@@ -4,13 +4,17 @@ A page's state is its address, so an interaction is a rerun at another address. 
 suggestions, one decision is made and then undone.
 """
 
+import gc
 import json
 import subprocess
 import sys
 from importlib.resources import files
-from time import perf_counter
+from time import perf_counter, sleep
+
+from ecf_core.cli import GC_THRESHOLD
 
 Address = dict[str, str | list[str]]
+READING_SECONDS = 2  # between the first view and the first interaction
 
 
 def interactions(name: str | None) -> tuple[str, dict[str, list[Address]]]:
@@ -68,6 +72,7 @@ def interactions(name: str | None) -> tuple[str, dict[str, list[Address]]]:
 def time_page(name: str, page: str, addresses: list[Address]) -> list[float]:
     from streamlit.testing.v1 import AppTest
 
+    gc.set_threshold(GC_THRESHOLD)  # as under `ecf app`
     app = AppTest.from_file(str(files("ecf_app") / "main.py"), default_timeout=120)
     app.switch_page(f"app_pages/{page}.py")
 
@@ -82,6 +87,7 @@ def time_page(name: str, page: str, addresses: list[Address]) -> list[float]:
     for address in addresses:
         app.query_params = {"run": name, **address}
         seconds.append(rerun())
+        sleep(READING_SECONDS * (len(seconds) == 1))
     for label in ("Accept", "Undo"):
         if button := next(
             (button for button in app.button if button.label == label and not button.disabled), None
