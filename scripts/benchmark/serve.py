@@ -2,7 +2,6 @@
 
 import asyncio
 import re
-import signal
 import subprocess
 import sys
 import time
@@ -102,7 +101,7 @@ def serve(
                 print(f"{opened.data.summary}; {workers} workers, {CONNECTIONS} connections")
                 _phases(psutil.Process(server.pid), port, users, seconds, live)
             finally:
-                server.send_signal(signal.SIGINT)
+                server.terminate()
 
 
 def _phases(server: psutil.Process, port: int, users: list[str], seconds: float, live: Path) -> None:

@@ -20,7 +20,7 @@ from ecf_core.training import ranks
 from ecf_core.training.continuation import inheritance, under_earlier_numbers
 from ecf_core.training.joint.adam import Adam
 from ecf_core.training.joint.examples import Sequences, batches, draw_cuts, repetitions
-from ecf_core.training.joint.network import STEP_SIZES, JointNetwork
+from ecf_core.training.joint.network import STEP_SIZES, UPDATE_STEP_SIZES, JointNetwork
 from ecf_core.training.joint.new_items import by_candidate, place_by_tags
 from ecf_core.training.joint.shrinkage import set_probes_aside, shrunk
 from ecf_core.training.joint.sizes import epoch_shape, tree_sizes
@@ -61,7 +61,8 @@ def fit_joint(
     network = JointNetwork(
         start, popularity, settings.reason_weight, settings.cluster_size, data.like_times is not None
     )
-    _descend(network, sequences, epoch_shape(data), settings, random, on_progress)
+    optimiser = Adam(network, STEP_SIZES if earlier is None else UPDATE_STEP_SIZES)
+    _descend(network, optimiser, sequences, epoch_shape(data), settings, random, on_progress)
 
     forest = shrunk(as_forest(network, data, trend, settings.top_n), probes, data.popularity)
     if earlier is not None:
@@ -76,6 +77,7 @@ def _useful_tags(data: Dataset) -> csr_array:
 
 def _descend(
     network: JointNetwork,
+    optimiser: Adam,
     sequences: Sequences,
     epoch: tuple[int, int],
     settings: Settings,
@@ -91,7 +93,7 @@ def _descend(
     examples = batches(sequences, np.split(cuts, steps), n_items, settings.hidden_share, random, device)
     noise_source = torch.Generator(device).manual_seed(int(random.integers(2**32)))
     ranks.copy_from_first(network)
-    optimiser, epoch_loss = Adam(network, STEP_SIZES), torch.zeros((), device=device)
+    epoch_loss = torch.zeros((), device=device)
     for step, batch in enumerate(examples, 1):
         noise = torch.randn(batch.shown.height, dimensions, generator=noise_source, device=device)
         loss, ranking = network(batch, noise * (settings.noise / dimensions**0.5))

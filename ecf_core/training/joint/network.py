@@ -25,6 +25,8 @@ STEP_SIZES = {
     "decay": 1,
     "gains": 2,
 }
+# An update has few steps in which to learn the items' masses again, and its shares should stay put.
+UPDATE_STEP_SIZES = STEP_SIZES | {"offsets": 1.5, "logits": 5}
 
 
 class Factors(NamedTuple):

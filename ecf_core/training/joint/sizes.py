@@ -38,7 +38,8 @@ def automatic_values(data: Dataset, continues: bool) -> dict[str, Any]:
         "hidden_share": round(0.38 + 0.24 * smallness, 2),
         "reason_weight": round(0.05 + 0.02 * smallness, 3),
         # A cut at a basket gives the same example every time, which calls for more noise than a random one.
-        "noise": 1.15 if data.like_times is None else 3.0,
+        # An update is too short to learn them by heart.
+        "noise": 1.15 if data.like_times is None else 1.5 if continues else 3.0,
         "epochs": math.ceil(epochs * UPDATE_SHARE) if continues else epochs,
     }
 

@@ -15,7 +15,7 @@ SHARPNESS = 14.0  # turns a cosine into a starting logit, for an item with the u
 USUAL_LIKES, SCALE_LIMITS = 20, (0.7, 2.0)
 K_MEANS_STEPS = 2
 COSINES_AT_ONCE = 2**22
-INHERITED = 0.9  # of an item's starting shares come from its earlier memberships, if it has any
+INHERITED = 0.5  # of an item's starting shares come from its earlier memberships, if it has any
 
 
 class Start(NamedTuple):
