@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.sparse import csr_array, eye_array
 
-from ecf_core.arrays import best_first, map_batches
+from ecf_core.arrays import best_first, in_batches, map_batches
 from ecf_core.model.query import Query, score_together
 from ecf_core.model.ranking import rule_out
 from ecf_core.model.recommend import COLUMNS, lists_table
@@ -60,6 +60,9 @@ def _lists(owners: _Owners, rules: Rules, k: int, wording: Wording | None) -> pd
         ids = pd.Index(owners.ids[rows])[lists]
         return pd.DataFrame({owners.heading: ids, **dict(zip(COLUMNS, values, strict=True))})
 
-    work = one_by_one if wording or rules.capped or rules.repeats or len(rules.dropped) else all_at_once
-    parts = list(map_batches(work, np.arange(len(owners.ids)), max(len(data.items), forest.n_clusters)))
+    rows, width = np.arange(len(owners.ids)), max(len(data.items), forest.n_clusters)
+    if wording or rules.capped or rules.repeats or len(rules.dropped):
+        parts = list(map(one_by_one, in_batches(rows, width)))  # mostly Python, which threads only slow
+    else:
+        parts = list(map_batches(all_at_once, rows, width))
     return pd.concat([part for part in parts if len(part)] or parts[:1], ignore_index=True)
