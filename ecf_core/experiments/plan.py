@@ -28,7 +28,7 @@ QUICK_BASELINES = ("popularity", "item-knn", "ease", "als", "mf")
 # The paper's Figures 1 and 3. Joint has no λ; its weight between losses is the reasons'.
 READY_SWEEPS: dict[str, dict[str, dict[str, list[Value]]]] = {
     "joint": {
-        "m-n": {"top_m": [1, 2, 3, 6], "top_n": [8, 16, 32]},
+        "m-n": {"top_m": [1, 2, 3, 6], "top_n": [12, 24, 48]},
         "weight": {"reason_weight": [0, 0.02, 0.1, 0.2, "auto"]},
         "trees": {"trees": [1, 3, 5, 9]},
     },
