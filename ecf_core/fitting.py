@@ -58,7 +58,7 @@ class Training:
         from ecf_core.training.devices import choose_device, device_notices
         from ecf_core.training.fit import used_settings
 
-        data, trial = self.data, self.trial
+        data, trial, self.trial = self.data, self.trial, None  # freed before the run is saved
         self.on_progress(Progress("Measuring"))
         with self._timed("measure"):
             held = (
