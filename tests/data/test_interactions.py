@@ -30,6 +30,8 @@ def test_long_ids_stay_apart_and_rounded_ones_are_refused(tmp_path):
 
 def test_ids_that_pandas_wrote_as_floats(tmp_path):
     assert pairs(read(tmp_path, "user,item\nu1,7.0\nu2,\n", "item,tags\n7,x\n")) == [("u1", "7")]
+    assert pairs(read(tmp_path, "user;item\n12,0;a\n13,0;a\n")) == [("12", "a"), ("13", "a")]
+    assert pairs(read(tmp_path, "user;item\n1;a\n1,000;a\n")) == [("1", "a"), ("1,000", "a")]
 
 
 def test_repeats_are_merged_and_counted(tmp_path):

@@ -17,6 +17,7 @@ NO_ID = -1
 _NOBODY = ("guest", "Guest", "GUEST", "anonymous", "Anonymous", "unknown", "Unknown", "UNKNOWN")
 _SCIENTIFIC = r"\d([.,]\d+)?[eE]\+\d\d"
 _EXACT_SCIENTIFIC = r"\d(\.\d\d?)?e\+(0[5-9]|1[0-4])"  # how R writes a round number such as 100000
+_ZERO_DECIMALS = r"\.0+|,00?"  # but 1,000 is a thousand
 _FEWEST_CONTINUED = 0.2
 
 
@@ -53,8 +54,8 @@ def id_texts(texts: pd.Index) -> pd.Index:
     if (exact := texts.str.fullmatch(_EXACT_SCIENTIFIC)).any():
         texts = texts.where(~exact, texts.where(exact, "0").map(lambda t: f"{float(t):.0f}"))
     # One missing id makes pandas write a whole column as 1.0, 2.0..., and databases write 1.0000.
-    if texts.str.fullmatch(r"(-?\d+(\.0+)?|NA)?").all():
-        return texts.str.replace(r"\.0+$", "", regex=True)
+    if texts.str.fullmatch(rf"(-?\d+({_ZERO_DECIMALS})?|NA)?").all():
+        return texts.str.replace(rf"({_ZERO_DECIMALS})$", "", regex=True)
     return texts
 
 
