@@ -147,9 +147,11 @@ def test_the_report_works_offline_and_holds_no_user_and_no_markup(
         page.get_by_label("Search").fill("119 record")
         page.locator(".cards a").first.click()
         expect(page.locator("h1")).to_have_text(shop.clusters_of("opera-19")["name"][0])
-        expect(page.locator("table")).to_contain_text(f"Record 119 {HOSTILE} {trap}")
+        expect(page.locator("table", has_text=f"Record 119 {HOSTILE} {trap}")).to_be_visible()
         page.get_by_role("link", name="Trends").click()
         expect(page.locator(CHART).first).to_contain_text(re.compile("jazz", re.IGNORECASE))
         page.get_by_role("link", name="Accuracy").click()
-        expect(page.locator("table")).to_contain_text(f"{shop.manifest.metrics['ecf']['ndcg@10']:.3f}")
+        expect(
+            page.locator("table", has_text=f"{shop.manifest.metrics['ecf']['ndcg@10']:.3f}")
+        ).to_be_visible()
         assert not faults and len(requests) == 1 and not page.locator("img").count()

@@ -62,7 +62,7 @@ def test_no_array_has_a_cell_for_every_user_and_item():
         def __torch_dispatch__(self, function, types, args=(), kwargs=None):
             result = function(*args, **kwargs or {})
             if isinstance(result, torch.Tensor) and result.layout == torch.strided:
-                self.cells = max(self.cells, result.numel())
+                self.cells = max(self.cells, result.untyped_storage().nbytes() // result.element_size())
             return result
 
     n_users, n_items, random = 30_000, 15_000, np.random.default_rng(0)

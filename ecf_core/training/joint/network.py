@@ -26,7 +26,7 @@ STEP_SIZES = {
     "gains": 2,
 }
 # An update has few steps in which to learn the items' masses again, and its shares should stay put.
-UPDATE_STEP_SIZES = STEP_SIZES | {"offsets": 1.5, "logits": 5}
+UPDATE_STEP_SIZES = STEP_SIZES | {"offsets": 1.5, "logits": 3}
 
 
 class Factors(NamedTuple):
