@@ -32,7 +32,7 @@ def test_it_has_its_theme_pages_and_results_and_retrains(installed, visit):
     for page in ("Trends", "Why", "Try it", "Missing tags", "Audiences", "Data", "Compare"):
         tab.follow(page)
         expect(tab.main.locator("h1")).to_contain_text(page)
-    expect(tab.main.locator(CHART).first).to_contain_text("LightGCN")
+    expect(tab.main.locator(CHART).first).to_contain_text("EASE")
     tab.press("Retrain")
     train = tab.page.get_by_role("button", name="Train", exact=True)
     expect(train).to_have_css("background-color", "rgb(79, 70, 229)")
