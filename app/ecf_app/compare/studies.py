@@ -25,8 +25,9 @@ def pick_study() -> Study | None:
         name = study_id(path)
         with text.errors_shown():
             study = studies[name] = read_study(path)
-            about = filter(None, [name.partition("-")[0], study.device, study.key[:4]])
-            labels[name] = f"{study.dataset} ({', '.join(about)})"
+            # One data set may have several studies of your own, which the key tells apart.
+            own = ", ".join(filter(None, ["yours", study.device, f"#{study.key[:4]}"]))
+            labels[name] = f"{study.dataset} ({own if name.startswith('yours') else 'shipped'})"
     if not studies:
         st.info("Nothing has been measured yet. Start under **Measure**.")
         return None
