@@ -46,7 +46,7 @@ def trend_table(model: Model, broad: bool = False, numbers: list[int] | None = N
 
 
 def surest(model: Model, direction: str, broad: bool) -> pd.DataFrame:
-    """The rows of `trends` that are "rising" or "falling", surest first and without near-twins."""
+    """The rows of `trend_table` that are "rising" or "falling", surest first and without near-twins."""
     table = trend_table(model, broad)
     table = table[table["direction"] == direction][:: 1 if direction == "rising" else -1]
     return (

@@ -87,7 +87,8 @@ def time_page(name: str, page: str, addresses: list[Address]) -> list[float]:
     for address in addresses:
         app.query_params = {"run": name, **address}
         seconds.append(rerun())
-        sleep(READING_SECONDS * (len(seconds) == 1))
+        if len(seconds) == 1:
+            sleep(READING_SECONDS)
     for label in ("Accept", "Undo"):
         if button := next(
             (button for button in app.button if button.label == label and not button.disabled), None

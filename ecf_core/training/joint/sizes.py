@@ -31,15 +31,16 @@ def automatic_values(data: Dataset, continues: bool) -> dict[str, Any]:
     clusters = min(items // ITEMS_PER_CLUSTER, MOST_CLUSTERS, afforded)
     epochs = min(MOST_EPOCHS, max(round(EXAMPLES_WANTED / (steps * batch_size)), 1))
     smallness = float(np.interp(np.log(data.likes.nnz), np.log([FEW_LIKES, MANY_LIKES]), [1, 0]))
+    # A cut at a basket gives the same example every time, which calls for more noise than a random one.
+    # An update is too short to learn them by heart.
+    timed_noise = 1.5 if continues else 3.0
     return {
         "clusters": max(clusters, LEAST_CLUSTERS),
         "dimensions": min(max(items // ITEMS_PER_DIMENSION, LEAST_DIMENSIONS), MOST_DIMENSIONS),
         # Little data is soon learned by heart, so more of it is hidden. Its clusters overlap more, too.
         "hidden_share": round(0.38 + 0.24 * smallness, 2),
         "reason_weight": round(0.05 + 0.02 * smallness, 3),
-        # A cut at a basket gives the same example every time, which calls for more noise than a random one.
-        # An update is too short to learn them by heart.
-        "noise": 1.15 if data.like_times is None else 1.5 if continues else 3.0,
+        "noise": 1.15 if data.like_times is None else timed_noise,
         "epochs": math.ceil(epochs * UPDATE_SHARE) if continues else epochs,
     }
 
